@@ -1,0 +1,39 @@
+package raster
+
+// The sides of a Raster's planes, in samples.
+const (
+	Side       = 96
+	ChromaSide = Side / 2
+)
+
+// A Raster is the canonical form of a picture: upright, and area-averaged to a
+// square whatever its shape. Every built-in feature is computed from it, so it
+// is all that a store needs to keep of an image.
+//
+// The planes are full-range BT.601 (as in JPEG), row by row, and premultiplied
+// by alpha: they show the picture flattened on black. Flattened on white, a
+// sample's luminance is Y + 255 - Alpha and its chroma is unchanged.
+//
+// A Raster is not modified once it is built.
+type Raster struct {
+	Facts
+	Y      [Side * Side]uint8
+	Cb, Cr [ChromaSide * ChromaSide]uint8
+	Alpha  *[Side * Side]uint8 // nil if the picture is opaque
+}
+
+// Facts are what averaging destroys.
+type Facts struct {
+	Format        string   // "jpeg", "png", "gif" and so on
+	Width, Height int      // of the upright picture, in pixels
+	Hash          [32]byte // SHA-256 of the file
+
+	// Colours and Shades count the distinct colours and luminances of the
+	// picture before it is averaged.
+	Colours, Shades int
+
+	// Frames is 1 for a still picture. LaterFrames is a digest of all frames or
+	// pages after the first, and zero for a still picture.
+	Frames      int
+	LaterFrames [16]byte
+}
