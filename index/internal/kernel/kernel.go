@@ -1,0 +1,100 @@
+// Package kernel holds the integer loops of the scan. Each is defined by a
+// plain Go twin, and the assembly chosen at start-up gives the same bits.
+//
+// GODEBUG=cpu.avx512f=off, cpu.avx2=off or cpu.asimddp=off forces a slower set.
+package kernel
+
+// A tile interleaves TileRows rows, Lanes values at a time, which is the order
+// in which the CPU's dot-product instructions consume them: see Offset.
+const (
+	TileRows = 64
+	Lanes    = 4
+)
+
+// Offset is where a tile keeps value i of one of its rows.
+func Offset(row, i int) int {
+	return (i/Lanes*TileRows+row)*Lanes + i%Lanes
+}
+
+// A set names the implementations for one kind of CPU.
+type set string
+
+const portable set = "go"
+
+var active = supported()[0]
+
+// Name says which set of kernels runs on this CPU.
+func Name() string { return string(active) }
+
+// Probes are the vectors that a scan multiplies every row by.
+type Probes struct {
+	width  int
+	values []int8
+	floors []int32
+	// biased are the floors for rows that have 128 added to every value, as
+	// VNNI needs one unsigned operand.
+	biased []int32
+}
+
+// Add appends a probe. A row passes it if their dot product is at least floor.
+// All probes have one length, a multiple of Lanes.
+func (p *Probes) Add(values []int8, floor int32) {
+	p.width = len(values)
+	p.values = append(p.values, values...)
+	p.floors = append(p.floors, floor)
+	for _, v := range values {
+		floor += 128 * int32(v)
+	}
+	p.biased = append(p.biased, floor)
+}
+
+// Scan tests whole tiles against n probes. It sets bit r of masks[t*n+i] if row
+// r of tile t passes probe i, and returns the part of masks that it wrote.
+// No value in a row or a probe may be -128.
+func Scan(masks []uint64, tiles []int8, p *Probes) []uint64 {
+	count := len(tiles) / (TileRows * p.width)
+	masks = masks[:count*len(p.floors)]
+	if count > 0 {
+		active.scan(masks, tiles, count, p)
+	}
+	return masks
+}
+
+func scanGo(masks []uint64, tiles []int8, count int, p *Probes) {
+	for t := range count {
+		tile := tiles[t*TileRows*p.width:]
+		for i, floor := range p.floors {
+			var sums [TileRows]int32
+			for g := 0; g < p.width; g += Lanes {
+				q := (*[Lanes]int8)(p.values[i*p.width+g:])
+				rows := (*[TileRows * Lanes]int8)(tile[Offset(0, g):])
+				for r := range sums {
+					sums[r] += int32(rows[4*r])*int32(q[0]) + int32(rows[4*r+1])*int32(q[1]) +
+						int32(rows[4*r+2])*int32(q[2]) + int32(rows[4*r+3])*int32(q[3])
+				}
+			}
+			var mask uint64
+			for r, sum := range sums {
+				if sum >= floor {
+					mask |= 1 << r
+				}
+			}
+			masks[t*len(p.floors)+i] = mask
+		}
+	}
+}
+
+// Dot is the dot product of two vectors of one length, a multiple of 64.
+func Dot(a, b []int8) int32 {
+	if len(a) != len(b) || len(a)%64 != 0 || len(a) == 0 {
+		panic("kernel: bad vector length")
+	}
+	return active.dot(a, b)
+}
+
+func dotGo(a, b []int8) (sum int32) {
+	for i, v := range a {
+		sum += int32(v) * int32(b[i])
+	}
+	return sum
+}

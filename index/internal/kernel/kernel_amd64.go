@@ -1,0 +1,46 @@
+package kernel
+
+import "golang.org/x/sys/cpu"
+
+const (
+	vnni set = "avx512-vnni"
+	avx2 set = "avx2"
+)
+
+// supported lists the sets that this CPU can run, fastest first.
+func supported() []set {
+	switch x := &cpu.X86; {
+	case !x.HasAVX2:
+		return []set{portable}
+	case x.HasAVX512F && x.HasAVX512VNNI:
+		return []set{vnni, avx2, portable}
+	}
+	return []set{avx2, portable}
+}
+
+func (s set) scan(masks []uint64, tiles []int8, count int, p *Probes) {
+	switch s {
+	case vnni:
+		scanVNNI(&masks[0], &tiles[0], count, p.width, &p.values[0], &p.biased[0], len(p.floors))
+	case avx2:
+		scanAVX2(&masks[0], &tiles[0], count, p.width, &p.values[0], &p.floors[0], len(p.floors))
+	default:
+		scanGo(masks, tiles, count, p)
+	}
+}
+
+func (s set) dot(a, b []int8) int32 {
+	if s == portable {
+		return dotGo(a, b)
+	}
+	return dotAVX2(&a[0], &b[0], len(a))
+}
+
+//go:noescape
+func scanVNNI(masks *uint64, tiles *int8, count, width int, values *int8, floors *int32, probes int)
+
+//go:noescape
+func scanAVX2(masks *uint64, tiles *int8, count, width int, values *int8, floors *int32, probes int)
+
+//go:noescape
+func dotAVX2(a, b *int8, n int) int32

@@ -1,0 +1,235 @@
+#include "textflag.h"
+
+// Both scans use these registers:
+//   DI  next mask         SI  this tile        R8   tiles left    R9  width
+//   R10 next probe value  R11 next floor       R12  probes left
+//   AX  next group of rows                     CX   values left in the probe
+
+// AHEAD is how far in front of the loads the tiles are prefetched. A prefetch
+// past the end of the tiles cannot fault.
+#define AHEAD 4096
+
+#define PREFETCH \
+	PREFETCHT0 AHEAD+0(AX);   \
+	PREFETCHT0 AHEAD+64(AX);  \
+	PREFETCHT0 AHEAD+128(AX); \
+	PREFETCHT0 AHEAD+192(AX)
+
+#define ZERO4(a, b, c, d) \
+	VPXORD a, a, a; VPXORD b, b, b; VPXORD c, c, c; VPXORD d, d, d
+
+// ROWS loads one group of 64 rows into Z16-Z19, with 128 added to each value.
+#define ROWS \
+	VPXORD 0(AX), Z31, Z16;   \
+	VPXORD 64(AX), Z31, Z17;  \
+	VPXORD 128(AX), Z31, Z18; \
+	VPXORD 192(AX), Z31, Z19
+
+#define MULTIPLY(probe, a, b, c, d) \
+	VPBROADCASTD probe, Z20; \
+	VPDPBUSD     Z20, Z16, a; \
+	VPDPBUSD     Z20, Z17, b; \
+	VPDPBUSD     Z20, Z18, c; \
+	VPDPBUSD     Z20, Z19, d
+
+// EMIT stores the mask of sums that are not less than the next floor.
+#define EMIT(a, b, c, d) \
+	VPBROADCASTD (R11), Z20;     \
+	VPCMPD       $5, Z20, a, K1; \
+	VPCMPD       $5, Z20, b, K2; \
+	VPCMPD       $5, Z20, c, K3; \
+	VPCMPD       $5, Z20, d, K4; \
+	KMOVW        K1, 0(DI);      \
+	KMOVW        K2, 2(DI);      \
+	KMOVW        K3, 4(DI);      \
+	KMOVW        K4, 6(DI);      \
+	ADDQ         $4, R11;        \
+	ADDQ         $8, DI
+
+// func scanVNNI(masks *uint64, tiles *int8, count, width int, values *int8, floors *int32, probes int)
+TEXT ·scanVNNI(SB), NOSPLIT, $0-56
+	MOVQ         masks+0(FP), DI
+	MOVQ         tiles+8(FP), SI
+	MOVQ         count+16(FP), R8
+	MOVQ         width+24(FP), R9
+	LEAQ         (R9)(R9*2), R13
+	MOVL         $0x80808080, AX
+	VPBROADCASTD AX, Z31
+
+tile:
+	MOVQ values+32(FP), R10
+	MOVQ floors+40(FP), R11
+	MOVQ probes+48(FP), R12
+	JMP  next
+
+	// Four probes at once give 16 independent sums for 8 loads, which keeps
+	// the multipliers busy.
+four:
+	ZERO4(Z0, Z1, Z2, Z3)
+	ZERO4(Z4, Z5, Z6, Z7)
+	ZERO4(Z8, Z9, Z10, Z11)
+	ZERO4(Z12, Z13, Z14, Z21)
+	MOVQ SI, AX
+	MOVQ R9, CX
+
+fourGroup:
+	PREFETCH
+	ROWS
+	MULTIPLY((R10), Z0, Z1, Z2, Z3)
+	MULTIPLY((R10)(R9*1), Z4, Z5, Z6, Z7)
+	MULTIPLY((R10)(R9*2), Z8, Z9, Z10, Z11)
+	MULTIPLY((R10)(R13*1), Z12, Z13, Z14, Z21)
+	ADDQ $256, AX
+	ADDQ $4, R10
+	SUBQ $4, CX
+	JNZ  fourGroup
+	EMIT(Z0, Z1, Z2, Z3)
+	EMIT(Z4, Z5, Z6, Z7)
+	EMIT(Z8, Z9, Z10, Z11)
+	EMIT(Z12, Z13, Z14, Z21)
+	ADDQ R13, R10
+	SUBQ $4, R12
+	JMP  next
+
+one:
+	ZERO4(Z0, Z1, Z2, Z3)
+	MOVQ SI, AX
+	MOVQ R9, CX
+
+oneGroup:
+	PREFETCH
+	ROWS
+	MULTIPLY((R10), Z0, Z1, Z2, Z3)
+	ADDQ $256, AX
+	ADDQ $4, R10
+	SUBQ $4, CX
+	JNZ  oneGroup
+	EMIT(Z0, Z1, Z2, Z3)
+	DECQ R12
+
+next:
+	CMPQ  R12, $4
+	JGE   four
+	TESTQ R12, R12
+	JNZ   one
+	MOVQ  AX, SI
+	DECQ  R8
+	JNZ   tile
+	VZEROUPPER
+	RET
+
+// STEP adds the products of 8 rows to sum. Y8 is the probe and Y9 its absolute
+// value. Moving the probe's sign to the rows keeps each pair of products within
+// 2*127*127, so that VPMADDUBSW cannot saturate.
+#define STEP(offset, sum) \
+	VMOVDQU    offset(AX), Y10; \
+	VPSIGNB    Y8, Y10, Y10;    \
+	VPMADDUBSW Y10, Y9, Y10;    \
+	VPMADDWD   Y14, Y10, Y10;   \
+	VPADDD     Y10, sum, sum
+
+// BITS stores the mask of the 8 sums that are not less than the floor in Y8.
+#define BITS(offset, sum) \
+	VPCMPGTD  sum, Y8, sum; \
+	VMOVMSKPS sum, BX;      \
+	NOTL      BX;           \
+	MOVB      BX, offset(DI)
+
+// func scanAVX2(masks *uint64, tiles *int8, count, width int, values *int8, floors *int32, probes int)
+TEXT ·scanAVX2(SB), NOSPLIT, $0-56
+	MOVQ     masks+0(FP), DI
+	MOVQ     tiles+8(FP), SI
+	MOVQ     count+16(FP), R8
+	MOVQ     width+24(FP), R9
+	VPCMPEQW Y14, Y14, Y14
+	VPSRLW   $15, Y14, Y14
+
+tile:
+	MOVQ values+32(FP), R10
+	MOVQ floors+40(FP), R11
+	MOVQ probes+48(FP), R12
+
+probe:
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+	VPXOR Y2, Y2, Y2
+	VPXOR Y3, Y3, Y3
+	VPXOR Y4, Y4, Y4
+	VPXOR Y5, Y5, Y5
+	VPXOR Y6, Y6, Y6
+	VPXOR Y7, Y7, Y7
+	MOVQ  SI, AX
+	MOVQ  R9, CX
+
+group:
+	PREFETCH
+	VPBROADCASTD (R10), Y8
+	VPABSB       Y8, Y9
+	STEP(0, Y0)
+	STEP(32, Y1)
+	STEP(64, Y2)
+	STEP(96, Y3)
+	STEP(128, Y4)
+	STEP(160, Y5)
+	STEP(192, Y6)
+	STEP(224, Y7)
+	ADDQ         $256, AX
+	ADDQ         $4, R10
+	SUBQ         $4, CX
+	JNZ          group
+
+	VPBROADCASTD (R11), Y8
+	BITS(0, Y0)
+	BITS(1, Y1)
+	BITS(2, Y2)
+	BITS(3, Y3)
+	BITS(4, Y4)
+	BITS(5, Y5)
+	BITS(6, Y6)
+	BITS(7, Y7)
+	ADDQ         $4, R11
+	ADDQ         $8, DI
+	DECQ         R12
+	JNZ          probe
+
+	MOVQ AX, SI
+	DECQ R8
+	JNZ  tile
+	VZEROUPPER
+	RET
+
+#define PRODUCTS(offset, sum) \
+	VPMOVSXBW offset(AX), Y2; \
+	VPMOVSXBW offset(BX), Y3; \
+	VPMADDWD  Y2, Y3, Y2;     \
+	VPADDD    Y2, sum, sum
+
+// func dotAVX2(a, b *int8, n int) int32
+TEXT ·dotAVX2(SB), NOSPLIT, $0-28
+	MOVQ  a+0(FP), AX
+	MOVQ  b+8(FP), BX
+	MOVQ  n+16(FP), CX
+	VPXOR Y0, Y0, Y0
+	VPXOR Y1, Y1, Y1
+
+loop:
+	PRODUCTS(0, Y0)
+	PRODUCTS(16, Y1)
+	PRODUCTS(32, Y0)
+	PRODUCTS(48, Y1)
+	ADDQ $64, AX
+	ADDQ $64, BX
+	SUBQ $64, CX
+	JNZ  loop
+
+	VPADDD       Y1, Y0, Y0
+	VEXTRACTI128 $1, Y0, X1
+	VPADDD       X1, X0, X0
+	VPSHUFD      $0x4e, X0, X1
+	VPADDD       X1, X0, X0
+	VPSHUFD      $0xb1, X0, X1
+	VPADDD       X1, X0, X0
+	VMOVD        X0, AX
+	MOVL         AX, ret+24(FP)
+	VZEROUPPER
+	RET

@@ -1,0 +1,103 @@
+#include "textflag.h"
+
+// The assembler has no names for these. The operands are register numbers.
+#define SDOT(m, n, d) WORD $(0x4e809400 | (m)<<16 | (n)<<5 | (d)) // Vd.4S += Vn.16B . Vm.16B
+#define CMGE(m, n, d) WORD $(0x4ea03c00 | (m)<<16 | (n)<<5 | (d)) // Vd.4S = Vn.4S >= Vm.4S
+
+#define ZERO4(a, b, c, d) \
+	VMOVI $0, a.B16; VMOVI $0, b.B16; VMOVI $0, c.B16; VMOVI $0, d.B16
+
+// STEP adds the products of 16 rows with the probe in V20 to four sums.
+#define STEP(sum) \
+	VLD1.P 64(R7), [V16.B16, V17.B16, V18.B16, V19.B16]; \
+	SDOT(20, 16, sum);   \
+	SDOT(20, 17, sum+1); \
+	SDOT(20, 18, sum+2); \
+	SDOT(20, 19, sum+3)
+
+// BITS compares four sums with the floor in V20, and leaves in a one byte a
+// row, holding that row's bit within its byte of the mask.
+#define BITS(sum, a, b, c, d) \
+	CMGE(20, sum, sum);        \
+	CMGE(20, sum+1, sum+1);    \
+	CMGE(20, sum+2, sum+2);    \
+	CMGE(20, sum+3, sum+3);    \
+	VUZP1 b.H8, a.H8, a.H8;    \
+	VUZP1 d.H8, c.H8, c.H8;    \
+	VUZP1 c.B16, a.B16, a.B16; \
+	VAND  V21.B16, a.B16, a.B16
+
+// func scanNEON(masks *uint64, tiles *int8, count, width int, values *int8, floors *int32, probes int)
+TEXT ·scanNEON(SB), NOSPLIT, $0-56
+	MOVD masks+0(FP), R0
+	MOVD tiles+8(FP), R1
+	MOVD count+16(FP), R2
+	MOVD width+24(FP), R3
+	MOVD $0x8040201008040201, R4
+	VDUP R4, V21.D2
+
+tile:
+	MOVD values+32(FP), R4
+	MOVD floors+40(FP), R5
+	MOVD probes+48(FP), R6
+
+probe:
+	ZERO4(V0, V1, V2, V3)
+	ZERO4(V4, V5, V6, V7)
+	ZERO4(V8, V9, V10, V11)
+	ZERO4(V12, V13, V14, V15)
+	MOVD R1, R7
+	MOVD R3, R8
+
+group:
+	VLD1R.P 4(R4), [V20.S4]
+	STEP(0)
+	STEP(4)
+	STEP(8)
+	STEP(12)
+	SUBS    $4, R8
+	BNE     group
+
+	VLD1R.P 4(R5), [V20.S4]
+	BITS(0, V0, V1, V2, V3)
+	BITS(4, V4, V5, V6, V7)
+	BITS(8, V8, V9, V10, V11)
+	BITS(12, V12, V13, V14, V15)
+	VADDP   V4.B16, V0.B16, V0.B16
+	VADDP   V12.B16, V8.B16, V8.B16
+	VADDP   V8.B16, V0.B16, V0.B16
+	VADDP   V0.B16, V0.B16, V0.B16
+	VMOV    V0.D[0], R9
+	MOVD.P  R9, 8(R0)
+	SUBS    $1, R6
+	BNE     probe
+
+	MOVD R7, R1
+	SUBS $1, R2
+	BNE  tile
+	RET
+
+// func dotNEON(a, b *int8, n int) int32
+TEXT ·dotNEON(SB), NOSPLIT, $0-28
+	MOVD a+0(FP), R0
+	MOVD b+8(FP), R1
+	MOVD n+16(FP), R2
+	ZERO4(V0, V1, V2, V3)
+
+loop:
+	VLD1.P 64(R0), [V4.B16, V5.B16, V6.B16, V7.B16]
+	VLD1.P 64(R1), [V8.B16, V9.B16, V10.B16, V11.B16]
+	SDOT(8, 4, 0)
+	SDOT(9, 5, 1)
+	SDOT(10, 6, 2)
+	SDOT(11, 7, 3)
+	SUBS   $64, R2
+	BNE    loop
+
+	VADD  V1.S4, V0.S4, V0.S4
+	VADD  V3.S4, V2.S4, V2.S4
+	VADD  V2.S4, V0.S4, V0.S4
+	VADDV V0.S4, V0
+	VMOV  V0.S[0], R0
+	MOVW  R0, ret+24(FP)
+	RET

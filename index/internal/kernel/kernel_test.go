@@ -1,0 +1,72 @@
+package kernel
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+// fill writes random values, or only the extremes, which would saturate a
+// careless kernel.
+func fill(rng *rand.Rand, v []int8, extreme bool) []int8 {
+	for i := range v {
+		v[i] = int8(rng.IntN(255) - 127)
+		if extreme {
+			v[i] = int8(rng.IntN(2)*254 - 127)
+		}
+	}
+	return v
+}
+
+func TestScanEqualsItsDefinition(t *testing.T) {
+	t.Log("kernels:", supported())
+	rng := rand.New(rand.NewPCG(1, 1))
+	for width := Lanes; width <= 264; width += Lanes {
+		for probes := 1; probes <= 9; probes++ {
+			count, extreme := 1+rng.IntN(3), rng.IntN(2) == 0
+			shift := rng.IntN(64) * (probes % 2)
+			tiles := fill(rng, fenced(t, shift+count*TileRows*width, probes%4 != 0)[shift:], extreme)
+			dot := func(row int, q []int8) (sum int32) {
+				for i, v := range q {
+					sum += int32(v) * int32(tiles[row/TileRows*TileRows*width+Offset(row%TileRows, i)])
+				}
+				return sum
+			}
+			p := Probes{values: fenced(t, probes*width, true)[:0]}
+			want := make([]uint64, count*probes+1) // the last must stay zero
+			for i := range probes {
+				q := fill(rng, make([]int8, width), extreme)
+				floor := dot(rng.IntN(count*TileRows), q) + int32(rng.IntN(2)) // at a row, or just past it
+				p.Add(q, floor)
+				for row := range count * TileRows {
+					if dot(row, q) >= floor {
+						want[row/TileRows*probes+i] |= 1 << (row % TileRows)
+					}
+				}
+			}
+			for _, s := range supported() {
+				got := make([]uint64, len(want))
+				s.scan(got, tiles, count, &p)
+				if !slices.Equal(got, want) {
+					t.Fatalf("%s, width %d, %d probes: got %x, want %x", s, width, probes, got, want)
+				}
+			}
+		}
+	}
+}
+
+func TestDotEqualsItsTwin(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 2))
+	for n := 64; n <= 1024; n += 64 {
+		for shift := range 64 {
+			a := fill(rng, fenced(t, n+shift, false)[shift:], shift%2 == 0)
+			b := fill(rng, fenced(t, n, true), shift%2 == 0)
+			a[0], b[0] = -128, -128
+			for _, s := range supported() {
+				if got, want := s.dot(a, b), dotGo(a, b); got != want {
+					t.Fatalf("%s, length %d: got %d, want %d", s, n, got, want)
+				}
+			}
+		}
+	}
+}
