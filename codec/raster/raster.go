@@ -28,8 +28,12 @@ type Facts struct {
 	Width, Height int      // of the upright picture, in pixels
 	Hash          [32]byte // SHA-256 of the file
 
-	// Colours and Shades count the distinct colours and luminances of the
-	// picture before it is averaged.
+	// Colours and Shades tell flat graphics (a handful) from photos (hundreds of
+	// colours, over a hundred shades). They are counted on a 48x48 grid of points
+	// taken before averaging and flattened on white: the fewest colours (Y, Cb
+	// and Cr in steps of 8) and the fewest luminances (of 256) that account for
+	// 95% of the points. Leaving out the rarest keeps smoothed edges and
+	// compression noise from counting. Both are at least 1.
 	Colours, Shades int
 
 	// Frames is 1 for a still picture. LaterFrames is a digest of all frames or

@@ -1,0 +1,145 @@
+// Package canvas takes a picture from a decoder, row by row and in the colour
+// model of its file, and gives back upright YCbCr planes of a chosen size.
+//
+// Colour conversion and orientation are linear, so they are done after the
+// averaging, on few samples.
+package canvas
+
+import (
+	"sync"
+
+	"github.com/axialdb/axialdb/codec/raster/internal/scale"
+)
+
+// A Model is a layout of interleaved 8-bit channels. Its value is their number.
+type Model int
+
+// The models. Colours are premultiplied by alpha.
+const (
+	Grey Model = 1 + iota
+	GreyAlpha
+	RGB
+	RGBA
+)
+
+// planar stands for separate planes of Y, Cb and Cr.
+const planar Model = 0
+
+// A Canvas receives one picture. A decoder calls Packed or Planar and writes
+// every row to the scalers that it gets, or calls Draw.
+type Canvas struct {
+	orientation   Orientation
+	width, height int // of the output, before it is turned upright
+	chromaStep    int
+	model         Model
+	scalers       [3]scale.Scaler
+	planes        [4][]uint8
+	row           []uint8
+}
+
+var pool = sync.Pool{New: func() any { return new(Canvas) }}
+
+// New returns a canvas whose upright output is width by height, with one chroma
+// sample for every chromaStep (1 or 2) of them each way.
+func New(width, height, chromaStep int, o Orientation) *Canvas {
+	c := pool.Get().(*Canvas)
+	c.orientation, c.chromaStep = o, chromaStep
+	c.width, c.height = o.Size(width, height)
+	return c
+}
+
+// Release gives the canvas up for reuse, unless it would keep much memory alive.
+func (c *Canvas) Release() {
+	if c.width*c.height <= 1<<20 {
+		pool.Put(c)
+	}
+}
+
+// Size returns the size of the output as the file stores it, and of its chroma.
+func (c *Canvas) Size() (width, height, chromaStep int) { return c.width, c.height, c.chromaStep }
+
+// Packed starts a picture of interleaved channels.
+func (c *Canvas) Packed(m Model, x, y scale.Axis) *scale.Scaler {
+	c.model = m
+	c.scalers[0].Reset(x, y, int(m), c.width, c.height)
+	return &c.scalers[0]
+}
+
+// Planar starts plane i of an opaque picture in full-range Y, Cb and Cr.
+func (c *Canvas) Planar(i int, x, y scale.Axis) *scale.Scaler {
+	c.model = planar
+	step := 1
+	if i > 0 {
+		step = c.chromaStep
+	}
+	c.scalers[i].Reset(x, y, 1, c.width/step, c.height/step)
+	return &c.scalers[i]
+}
+
+// Finish writes the upright planes. It returns the alpha plane in new memory,
+// or nil if the picture is opaque.
+func (c *Canvas) Finish(y, cb, cr []uint8) (alpha []uint8) {
+	planes := c.split(func(s *scale.Scaler) []uint8 { return s.Out })
+	width, height := c.orientation.Size(c.width, c.height)
+	c.orientation.apply(y, planes[0], width, height)
+	for i, dst := range [][]uint8{cb, cr} {
+		src := planes[i+1]
+		if len(src) > len(dst) {
+			halve(src, c.width, c.height)
+		}
+		c.orientation.apply(dst, src, width/c.chromaStep, height/c.chromaStep)
+	}
+	for _, a := range planes[3] {
+		if a != 255 {
+			alpha = make([]uint8, len(y))
+			c.orientation.apply(alpha, planes[3], width, height)
+			break
+		}
+	}
+	return alpha
+}
+
+// halve averages each 2x2 block of the plane, in place.
+func halve(plane []uint8, width, height int) {
+	for y := range height / 2 {
+		out, a, b := plane[y*width/2:][:width/2], plane[2*y*width:], plane[(2*y+1)*width:]
+		for x := range out {
+			out[x] = uint8((uint(a[2*x]) + uint(a[2*x+1]) + uint(b[2*x]) + uint(b[2*x+1]) + 2) / 4)
+		}
+	}
+}
+
+// split returns Y, Cb, Cr and alpha (or nil) for what pick takes from a scaler.
+// They are valid until the next call.
+func (c *Canvas) split(pick func(*scale.Scaler) []uint8) [4][]uint8 {
+	src := pick(&c.scalers[0])
+	if c.model == planar {
+		return [4][]uint8{src, pick(&c.scalers[1]), pick(&c.scalers[2])}
+	}
+	n := int(c.model)
+	for i := range c.planes {
+		c.planes[i] = scale.Resize(c.planes[i], len(src)/n)
+	}
+	y, cb, cr, alpha := c.planes[0], c.planes[1], c.planes[2], c.planes[3]
+	if c.model >= RGB {
+		for i := range y {
+			p := src[i*n:][:3]
+			r, g, b := int32(p[0]), int32(p[1]), int32(p[2])
+			y[i] = uint8((19595*r + 38470*g + 7471*b + 1<<15) >> 16)
+			cb[i] = uint8((32768*b - 11056*r - 21712*g + 257<<15 - 1) >> 16)
+			cr[i] = uint8((32768*r - 27440*g - 5328*b + 257<<15 - 1) >> 16)
+		}
+	} else {
+		for i := range y {
+			y[i], cb[i], cr[i] = src[i*n], 128, 128
+		}
+	}
+	if c.model == Grey || c.model == RGB {
+		return [4][]uint8{y, cb, cr}
+	}
+	for i := range alpha {
+		alpha[i] = src[i*n+n-1]
+		y[i] = min(y[i], alpha[i]) // interpolation can overshoot
+	}
+	return c.planes
+}

@@ -1,0 +1,41 @@
+package canvas
+
+import "github.com/axialdb/axialdb/codec/raster/internal/scale"
+
+const probes = scale.ProbeSide * scale.ProbeSide
+
+// Count returns the numbers of colours and shades, as raster.Facts defines them.
+func (c *Canvas) Count() (colours, shades int) {
+	planes := c.split(func(s *scale.Scaler) []uint8 { return s.Probes })
+	// Chroma cells are centred on neutral, so that noise does not split greys.
+	const chromaCells = 256/8 + 1
+	var byColour [32 * chromaCells * chromaCells]uint16
+	var byShade [256]uint16
+	var colourOf, shadeOf [probes]uint16
+	for i := range probes {
+		y, cb, cr := uint16(planes[0][i]), uint16(planes[1][i]), uint16(planes[2][i])
+		if planes[3] != nil {
+			y += 255 - uint16(planes[3][i])
+		}
+		shadeOf[i], colourOf[i] = y, (y/8*chromaCells+(cb+4)/8)*chromaCells+(cr+4)/8
+		byShade[y]++
+		byColour[colourOf[i]]++
+	}
+	return fewest(byColour[:], &colourOf), fewest(byShade[:], &shadeOf)
+}
+
+// fewest returns how many of the fullest cells hold 95% of the probes.
+func fewest(counts []uint16, cellOf *[probes]uint16) (cells int) {
+	var cellsHolding [probes + 1]uint16
+	for _, cell := range cellOf {
+		cellsHolding[counts[cell]]++
+		counts[cell] = 0
+	}
+	left := probes * 95 / 100
+	for n := probes; left > 0; n-- {
+		for k := cellsHolding[n]; k > 0 && left > 0; k-- {
+			cells, left = cells+1, left-n
+		}
+	}
+	return cells
+}

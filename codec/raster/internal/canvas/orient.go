@@ -1,0 +1,51 @@
+package canvas
+
+// An Orientation says how to turn a stored picture upright: first transpose it
+// or not, then mirror the result. The zero value leaves it as it is.
+type Orientation struct{ Transpose, FlipX, FlipY bool }
+
+// FromEXIF returns the orientation that EXIF numbers n. Viewers ignore numbers
+// outside 1 to 8, and so does FromEXIF.
+func FromEXIF(n int) Orientation {
+	if n < 1 || n > 8 {
+		return Orientation{}
+	}
+	return Orientation{
+		Transpose: n >= 5,
+		FlipX:     n == 2 || n == 3 || n == 6 || n == 7,
+		FlipY:     n == 3 || n == 4 || n == 7 || n == 8,
+	}
+}
+
+// Size turns a stored size into an upright one, or the reverse.
+func (o Orientation) Size(width, height int) (int, int) {
+	if o.Transpose {
+		return height, width
+	}
+	return width, height
+}
+
+// apply writes the stored plane src upright into dst, which is width by height.
+func (o Orientation) apply(dst, src []uint8, width, height int) {
+	if o == (Orientation{}) {
+		copy(dst, src)
+		return
+	}
+	start, dx, dy := 0, 1, width
+	if o.Transpose {
+		dx, dy = height, 1
+	}
+	if o.FlipX {
+		start, dx = start+dx*(width-1), -dx
+	}
+	if o.FlipY {
+		start, dy = start+dy*(height-1), -dy
+	}
+	for y := range height {
+		row, at := dst[y*width:][:width], start+y*dy
+		for x := range row {
+			row[x] = src[at]
+			at += dx
+		}
+	}
+}

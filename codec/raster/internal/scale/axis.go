@@ -1,0 +1,105 @@
+package scale
+
+// MaxExtent is the largest Axis.Extent: a weighted column of samples must fit
+// in 32 bits.
+const MaxExtent = 1 << 23
+
+// An Axis places a plane's samples along one side of the picture. The side is
+// Extent units long and each sample covers Step of them, so the last sample may
+// hang over the edge, as it does in subsampled chroma.
+type Axis struct{ Extent, Step int }
+
+// Pixels returns the axis of a plane with one sample for each of n pixels.
+func Pixels(n int) Axis { return Axis{n, 1} }
+
+// Samples returns the number of samples along the axis.
+func (a Axis) Samples() int { return (a.Extent + a.Step - 1) / a.Step }
+
+// centre returns the sample at the middle of part i of n.
+func (a Axis) centre(i, n int) int {
+	return int(int64(2*i+1) * int64(a.Extent) / (int64(2*n) * int64(a.Step)))
+}
+
+// A filter maps an axis to n outputs. Output i is the sum of the samples from
+// taps[i].first on, times its weights, divided by total.
+type filter struct {
+	taps     []tap
+	weights  []int32
+	total    int32
+	enlarges bool
+	identity bool
+}
+
+// A tap's weights are filter.weights[from:to].
+type tap struct{ first, from, to int32 }
+
+func (t tap) last() int { return int(t.first + t.to - t.from - 1) }
+
+func (f *filter) reset(a Axis, n int) {
+	f.taps, f.weights = f.taps[:0], f.weights[:0]
+	f.enlarges = int64(a.Step)*int64(n) > int64(a.Extent)
+	f.identity = int64(a.Step)*int64(n) == int64(a.Extent)
+	if f.enlarges {
+		f.interpolate(a, n)
+	} else {
+		f.cover(a, n)
+	}
+}
+
+// cover weighs each sample by the exact length that it shares with the output.
+func (f *filter) cover(a Axis, n int) {
+	f.total = int32(a.Extent)
+	sample, output := int64(a.Step)*int64(n), int64(a.Extent)
+	first, left := int32(0), sample
+	for range n {
+		t := tap{first: first, from: int32(len(f.weights))}
+		for need := output; need > 0; {
+			shared := min(need, left)
+			f.weights = append(f.weights, int32(shared))
+			need -= shared
+			if left -= shared; left == 0 {
+				first, left = first+1, sample
+			}
+		}
+		t.to = int32(len(f.weights))
+		f.taps = append(f.taps, t)
+	}
+}
+
+// reach is the most samples that one interpolated output uses.
+const reach = 4
+
+// interpolate uses the Catmull-Rom spline, which brings a thumbnail closest to
+// its original. Subsampled planes are interpolated linearly, as viewers do.
+func (f *filter) interpolate(a Axis, n int) {
+	const one = 1 << 12
+	f.total = one
+	last := int64(a.Samples() - 1)
+	den := 2 * int64(n) * int64(a.Step)
+	for i := range int64(n) {
+		// The output's centre lies between samples left and left+1.
+		num := (2*i+1)*int64(a.Extent) + den/2
+		left := num/den - 1
+		// Mirror images get mirrored weights: round from the nearer sample.
+		rem := num % den
+		t := (min(rem, den-rem)*one + den/2) / den
+		u := one - t
+		w := [reach]int64{0, u, t, 0}
+		if a.Step == 1 {
+			w[0], w[3] = -t*u*u/(2*one*one), -t*t*u/(2*one*one)
+			w[2] = t - 2*w[3] + w[0]
+			w[1] = one - w[0] - w[2] - w[3]
+		}
+		if rem > den-rem {
+			w = [reach]int64{w[3], w[2], w[1], w[0]}
+		}
+		first, end := max(left-1, 0), min(left+2, last)
+		var folded [reach]int32
+		for k, weight := range w {
+			folded[min(max(left-1+int64(k), 0), last)-first] += int32(weight)
+		}
+		from := len(f.weights)
+		f.weights = append(f.weights, folded[:end-first+1]...)
+		f.taps = append(f.taps, tap{int32(first), int32(from), int32(len(f.weights))})
+	}
+}

@@ -1,0 +1,149 @@
+// Package scale resizes a plane that arrives row by row. It reduces by exact
+// area averaging and enlarges by interpolation, in integers, rounding once.
+package scale
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+)
+
+// ProbeSide is the side of the grid of unaveraged samples that a Scaler keeps.
+const ProbeSide = 48
+
+// A Scaler resizes one plane of interleaved 8-bit channels. The zero value is
+// ready for Reset, which reuses its memory.
+type Scaler struct {
+	// Out is the resized plane, and Probes holds the samples at the centres of
+	// a grid of ProbeSide cells a side. Both are complete once Done.
+	Out, Probes []uint8
+
+	x, y         Axis
+	channels     int
+	across, down filter
+	reciprocal   uint64
+	probeColumns [ProbeSide]int
+	sums         []int32 // the weighted rows of the current output row
+	recent       []uint8 // when enlarging, a ring of the latest rows
+	rowsIn       int
+	rowsOut      int
+	rowsProbed   int
+}
+
+// Reset prepares to resize a plane with the given axes to width by height.
+func (s *Scaler) Reset(x, y Axis, channels, width, height int) {
+	s.x, s.y, s.channels = x, y, channels
+	s.rowsIn, s.rowsOut, s.rowsProbed = 0, 0, 0
+	s.across.reset(x, width)
+	s.down.reset(y, height)
+	s.reciprocal = math.MaxUint64/(2*uint64(s.across.total)*uint64(s.down.total)) + 1
+	for i := range s.probeColumns {
+		s.probeColumns[i] = x.centre(i, ProbeSide) * channels
+	}
+	s.Out = Resize(s.Out, width*height*channels)
+	s.Probes = Resize(s.Probes, ProbeSide*ProbeSide*channels)
+	s.sums = Resize(s.sums, x.Samples()*channels)
+	clear(s.sums)
+	if s.down.enlarges {
+		s.recent = Resize(s.recent, reach*len(s.sums))
+	}
+}
+
+// Resize returns a slice of length n with any contents, reusing s if it can.
+func Resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+
+// Done reports whether every row has been written.
+func (s *Scaler) Done() bool { return s.rowsIn == s.y.Samples() }
+
+// Write takes the next row. It ignores padding: samples past the end of the
+// row, and rows past the end of the plane.
+func (s *Scaler) Write(row []uint8) {
+	if s.Done() {
+		return
+	}
+	row = row[:len(s.sums)]
+	s.probe(row)
+	switch {
+	case s.across.identity && s.down.identity:
+		copy(s.Out[s.rowsIn*len(row):], row)
+	case s.down.enlarges:
+		s.enlarge(row)
+	default:
+		s.reduce(row)
+	}
+	s.rowsIn++
+}
+
+// WriteAll takes every row of a plane whose rows start stride bytes apart.
+func (s *Scaler) WriteAll(plane []uint8, stride int) {
+	for !s.Done() {
+		s.Write(plane[s.rowsIn*stride:])
+	}
+}
+
+func (s *Scaler) probe(row []uint8) {
+	for ; s.rowsProbed < ProbeSide && s.y.centre(s.rowsProbed, ProbeSide) == s.rowsIn; s.rowsProbed++ {
+		out := s.Probes[s.rowsProbed*ProbeSide*s.channels:]
+		for c := range s.channels {
+			for i, x := range &s.probeColumns {
+				out[i*s.channels+c] = row[x+c]
+			}
+		}
+	}
+}
+
+// reduce adds the row to the one or two output rows that it overlaps.
+func (s *Scaler) reduce(row []uint8) {
+	for s.rowsOut < len(s.down.taps) {
+		t := s.down.taps[s.rowsOut]
+		if int(t.first) > s.rowsIn {
+			return
+		}
+		accumulate(s.sums, row, s.down.weights[int(t.from-t.first)+s.rowsIn])
+		if t.last() > s.rowsIn {
+			return
+		}
+		s.emit()
+	}
+}
+
+// enlarge emits the output rows that were waiting for this row.
+func (s *Scaler) enlarge(row []uint8) {
+	slot := func(y int) []uint8 { return s.recent[y%reach*len(row):][:len(row)] }
+	copy(slot(s.rowsIn), row)
+	for s.rowsOut < len(s.down.taps) && s.down.taps[s.rowsOut].last() <= s.rowsIn {
+		t := s.down.taps[s.rowsOut]
+		for k, weight := range s.down.weights[t.from:t.to] {
+			accumulate(s.sums, slot(int(t.first)+k), weight)
+		}
+		s.emit()
+	}
+}
+
+// emit resizes the summed rows across, into the next output row.
+func (s *Scaler) emit() {
+	n := s.channels
+	out := s.Out[s.rowsOut*len(s.across.taps)*n:]
+	total := int64(s.across.total) * int64(s.down.total)
+	for c := range n {
+		for i, t := range s.across.taps {
+			var sum int64
+			at := int(t.first)*n + c
+			for _, weight := range s.across.weights[t.from:t.to] {
+				sum += int64(weight) * int64(s.sums[at])
+				at += n
+			}
+			mean, _ := bits.Mul64(uint64(max(2*sum+total, 0)), s.reciprocal)
+			out[i*n+c] = uint8(min(mean, 255))
+		}
+	}
+	clear(s.sums)
+	s.rowsOut++
+}
+
+func accumulate(sums []int32, row []uint8, weight int32) {
+	sums = sums[:len(row)]
+	for i, v := range row {
+		sums[i] += int32(v) * weight
+	}
+}
