@@ -1,0 +1,233 @@
+package confirm
+
+import (
+	"image"
+	"math"
+)
+
+// A filter is a way of weighing source pixels when resizing.
+//
+// Weights are worked out in floating point and then rounded. Each product that
+// feeds a sum is converted explicitly, so that no CPU fuses the two.
+type filter struct {
+	radius float64
+	// weight is given the distance from the sample's centre to a source pixel's
+	// and the width of a source pixel, both in the units of radius.
+	weight func(d, pixel float64) float64
+	// aliased filters count in source pixels, and so skip some when shrinking.
+	// The others count in target pixels.
+	aliased bool
+}
+
+var (
+	area = filter{radius: 1, weight: func(d, pixel float64) float64 {
+		return max(0, min(d+float64(pixel/2), 0.5)-max(d-float64(pixel/2), -0.5))
+	}}
+	bilinear   = filter{radius: 1, weight: triangle}
+	lanczos3   = filter{radius: 3, weight: lanczos}
+	catmullRom = filter{radius: 2, weight: cubic(0, 0.5)}
+	nearest    = filter{radius: 1, weight: box(1e-7), aliased: true}
+
+	// filters are those that common tools resize with.
+	filters = []filter{
+		area,
+		{radius: 1, weight: box(1e-7)},
+		bilinear,
+		catmullRom,
+		{radius: 2, weight: cubic(1.0/3, 1.0/3)}, // Mitchell
+		{radius: 2, weight: cubic(1, 0)},         // B-spline, close to a Gaussian
+		{radius: 2, weight: cubic(0, 1.25)},      // any filter, then sharpened
+		lanczos3,
+		nearest,
+		{radius: 1, weight: box(-1e-7), aliased: true},
+		{radius: 1, weight: triangle, aliased: true},
+		{radius: 2, weight: cubic(0, 0.75), aliased: true},
+	}
+	linearFilters = []filter{catmullRom, lanczos3, bilinear}
+)
+
+// box takes pixels whole. The sign of tie says which side gets those on an edge.
+func box(tie float64) func(d, _ float64) float64 {
+	return func(d, _ float64) float64 {
+		if math.Abs(d-tie) < 0.5 {
+			return 1
+		}
+		return 0
+	}
+}
+
+func triangle(d, _ float64) float64 { return max(0, 1-math.Abs(d)) }
+
+// cubic is the family of Mitchell and Netravali, scaled by 6.
+func cubic(b, c float64) func(d, _ float64) float64 {
+	mix := func(k, kb, kc float64) float64 { return k + float64(kb*b) + float64(kc*c) }
+	pieces := [2][4]float64{
+		{mix(12, -9, -6), mix(-18, 12, 6), 0, mix(6, -2, 0)},
+		{mix(0, -1, -6), mix(0, 6, 30), mix(0, -12, -48), mix(0, 8, 24)},
+	}
+	return func(d, _ float64) (w float64) {
+		if d = math.Abs(d); d >= 2 {
+			return 0
+		}
+		for _, k := range pieces[int(d)] {
+			w = float64(w*d) + k
+		}
+		return w
+	}
+}
+
+func lanczos(d, _ float64) float64 {
+	d = max(math.Abs(d), 1e-6)
+	if d >= 3 {
+		return 0
+	}
+	return sinPi(d) * sinPi(d/3) / (d * d)
+}
+
+// sinPi is Bhaskara's approximation of sin(pi x) for x >= 0, good to 0.002.
+// Unlike math.Sin it is the same on every CPU.
+func sinPi(x float64) float64 {
+	whole, part := math.Modf(x)
+	p := float64(4 * part * (1 - part))
+	return float64(1-int(whole)%2*2) * 4 * p / (5 - p)
+}
+
+// An axis places target pixel i at first + i*step in the source, where source
+// pixel j has its centre at j.
+type axis struct{ first, step float64 }
+
+// A resizing is one way to make a smaller picture from a larger.
+type resizing struct {
+	filter
+	x, y   axis
+	linear bool // weighs light rather than stored values
+}
+
+const weightBits = 14
+
+// A window holds the weights of a run of source pixels. They sum to
+// 1<<weightBits.
+type window struct {
+	start   int
+	weights []int32
+}
+
+// windows returns a window on a source of the given length for each target
+// pixel in [from, to).
+func (f filter) windows(a axis, from, to, length int) []window {
+	unit := max(a.step, 1)
+	if f.aliased {
+		unit = 1
+	}
+	reach := float64(f.radius * unit)
+	out := make([]window, 0, to-from)
+	store := make([]int32, 0, (to-from)*(2*int(reach)+3))
+	var sums []float64
+	for i := from; i < to; i++ {
+		centre := min(max(a.first+float64(float64(i)*a.step), -0.49), float64(length)-0.51)
+		start, end := max(int(math.Ceil(centre-reach)), 0), min(int(centre+reach), length-1)
+		sums = sums[:0]
+		total := 0.0
+		for j := start; j <= end; j++ {
+			total += f.weight((float64(j)-centre)/unit, 1/unit)
+			sums = append(sums, total)
+		}
+		// Rounding the running sum makes the weights add up exactly.
+		at, given := len(store), int32(0)
+		for _, sum := range sums {
+			upTo := int32(math.Round(sum / total * (1 << weightBits)))
+			store, given = append(store, upTo-given), upTo
+		}
+		w := store[at:]
+		for w[0] == 0 {
+			w, start = w[1:], start+1
+		}
+		for w[len(w)-1] == 0 {
+			w = w[:len(w)-1]
+		}
+		out = append(out, window{start, w})
+	}
+	return out
+}
+
+// A sampler makes one part of a resized picture.
+type sampler struct {
+	across, down []window
+	source       image.Rectangle // the pixels that it reads
+}
+
+func (r resizing) sampler(src plane, part image.Rectangle) sampler {
+	s := sampler{
+		across: r.windows(r.x, part.Min.X, part.Max.X, src.w),
+		down:   r.windows(r.y, part.Min.Y, part.Max.Y, src.h),
+	}
+	s.source.Min.X, s.source.Max.X = extent(s.across)
+	s.source.Min.Y, s.source.Max.Y = extent(s.down)
+	return s
+}
+
+func extent(windows []window) (from, to int) {
+	from = windows[0].start
+	for _, w := range windows {
+		from, to = min(from, w.start), max(to, w.start+len(w.weights))
+	}
+	return from, to
+}
+
+// resize resamples the stored values of a plane, as most tools do.
+func (s sampler) resize(src plane) plane {
+	blend := func(out []int32, w window) { blendRows(out, src, s.source.Min.X, w) }
+	return s.run(blend, identity[:])
+}
+
+var identity = func() (t [256]uint8) {
+	for i := range t {
+		t[i] = uint8(i)
+	}
+	return t
+}()
+
+// run has blend weigh the source rows for each target row, weighs the columns,
+// and looks each result up in values.
+func (s sampler) run(blend func(out []int32, rows window), values []uint8) plane {
+	out := newPlane(len(s.across), len(s.down))
+	blended := make([]int32, (s.source.Dx()+7)&^7)
+	for y, w := range s.down {
+		blend(blended, w)
+		blendColumns(out.row(y), blended, s.source.Min.X, s.across, values)
+	}
+	return out
+}
+
+func blendColumns(out []uint8, blended []int32, left int, across []window, values []uint8) {
+	for x := range out {
+		w := &across[x]
+		sum := int64(1 << (2*weightBits - 1))
+		from := blended[w.start-left:][:len(w.weights)]
+		for i, weight := range w.weights {
+			sum += int64(weight) * int64(from[i])
+		}
+		out[x] = values[min(max(int(sum>>(2*weightBits)), 0), len(values)-1)]
+	}
+}
+
+// blendRows fills out with the weighted sum of a window of rows, from column
+// left on. Each multiplication serves two pixels, in 32-bit lanes.
+func blendRows(out []int32, src plane, left int, w window) {
+	const (
+		mask = 0xff<<32 | 0xff
+		bias = 1 << 30 // keeps the lower lane from borrowing
+	)
+	for x := 0; x < len(out); x += 8 {
+		var s0, s1, s2, s3 uint64 = bias, bias, bias, bias
+		at := w.start*src.w + left + x
+		for _, weight := range w.weights {
+			v, k := load(src.pix, at), uint64(weight)
+			s0, s1, s2, s3 = s0+v&mask*k, s1+v>>8&mask*k, s2+v>>16&mask*k, s3+v>>24&mask*k
+			at += src.w
+		}
+		o := out[x : x+8]
+		o[0], o[1], o[2], o[3] = int32(s0)-bias, int32(s1)-bias, int32(s2)-bias, int32(s3)-bias
+		o[4], o[5], o[6], o[7] = int32(s0>>32), int32(s1>>32), int32(s2>>32), int32(s3>>32)
+	}
+}
