@@ -1,0 +1,85 @@
+package db
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/axialdb/axialdb/index"
+)
+
+// reads are all that a writable transaction learnt from its snapshot. If no
+// commit since would have changed any of it, the transaction would do just the
+// same if it ran now, and so may commit now.
+type reads struct {
+	keys     map[string]bool // read, found missing, or matched
+	ranges   []*keyRange
+	searches []searchRead
+}
+
+// A keyRange is the keys with a prefix, as far as a loop over them got.
+type keyRange struct {
+	prefix, last string
+	whole        bool
+}
+
+type searchRead struct {
+	*search
+	cutoff *Match // the last match, if the limit was reached
+}
+
+func (r *reads) addKey(key string) {
+	if r.keys == nil {
+		r.keys = map[string]bool{}
+	}
+	r.keys[key] = true
+}
+
+func (r *reads) addSearch(s *search, matches []Match, own *pending) {
+	for _, m := range matches {
+		if own.writes[m.Key] == nil {
+			r.addKey(m.Key)
+		}
+	}
+	read := searchRead{search: s}
+	if s.limit > 0 && len(matches) == s.limit {
+		read.cutoff = new(matches[s.limit-1])
+	}
+	r.searches = append(r.searches, read)
+}
+
+// A change is what a commit did to one key.
+type change struct {
+	key   string
+	image *Image // without its file; nil for a delete
+}
+
+func (r *reads) changedBy(c change) bool {
+	if r.keys[c.key] || slices.ContainsFunc(r.ranges, func(k *keyRange) bool { return k.holds(c.key) }) {
+		return true
+	}
+	return c.image != nil && slices.ContainsFunc(r.searches, func(s searchRead) bool { return s.wouldFind(c) })
+}
+
+func (k *keyRange) holds(key string) bool {
+	return strings.HasPrefix(key, k.prefix) && (k.whole || key <= k.last)
+}
+
+func (s searchRead) wouldFind(c change) bool {
+	if !index.Passes(s.probes, c.image.picture.signatures()) {
+		return false
+	}
+	m, ok := s.match(c.key, c.image)
+	return ok && (s.cutoff == nil || compareMatches(m, *s.cutoff) < 0)
+}
+
+// validate checks the reads against the commits after from. It returns the first
+// that conflicts, or else the last.
+func (r *reads) validate(from *commit) (at *commit, conflict bool) {
+	for at = from; at.next.Load() != nil; {
+		at = at.next.Load()
+		if slices.ContainsFunc(at.changes, r.changedBy) {
+			return at, true
+		}
+	}
+	return at, false
+}

@@ -1,0 +1,188 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/dgraph-io/badger/v4"
+)
+
+// A Host gives maintenance its turns among the transactions. It runs one of
+// Reclaim, Compact and Tidy at a time.
+type Host interface {
+	// Exclusive runs do with the writer's turn.
+	Exclusive(do func() error) error
+	// Commit commits and publishes the batch that build fills.
+	Commit(build func(*Batch) error) error
+	// Drain waits until no snapshot before the latest is in use, and then
+	// calls Release.
+	Drain(ctx context.Context) error
+}
+
+func (u *usage) wasteInLogs() int64 { return u.logs.Load() - u.liveInLogs.Load() }
+
+// Waste is collected once it is a quarter of what is live, so that the work is
+// in proportion to what was deleted.
+const leastWaste = 4 << 20
+
+func (u *usage) logsAreDue() bool {
+	return u.wasteInLogs()-u.keptInLogs.Load() > max(leastWaste, u.liveInLogs.Load()/4)
+}
+
+func (u *usage) tablesAreDue() bool {
+	return u.deadInTables.Load() > max(leastWaste, (u.tables.Load()+u.unflushed.Load())/4)
+}
+
+// Wasteful reports whether Reclaim has work to do.
+func (s *Store) Wasteful() bool { return s.usage.logsAreDue() || s.usage.tablesAreDue() }
+
+// Reclaim returns the space of deleted images, where that is worth the work.
+func (s *Store) Reclaim(ctx context.Context, host Host) error {
+	return s.compact(ctx, host, s.usage.logsAreDue(), 0.2, s.usage.tablesAreDue())
+}
+
+// Compact returns all the space that it can.
+func (s *Store) Compact(ctx context.Context, host Host) error {
+	return s.compact(ctx, host, true, 0.01, true)
+}
+
+func (s *Store) compact(ctx context.Context, host Host, logs bool, share float64, tables bool) error {
+	if err := errors.Join(s.Unwritable(), ctx.Err()); err != nil {
+		return err
+	}
+	// A damaged table would make live records look dead.
+	if err := s.CheckTables(); err != nil {
+		return err
+	}
+	if logs {
+		var closed listing
+		err := host.Exclusive(func() error {
+			return s.restart(s.engine.merging, func() (err error) {
+				closed, err = s.closedLogs(0)
+				return err
+			})
+		})
+		if err == nil {
+			err = s.collect(ctx, host, closed, share)
+		}
+		if err != nil {
+			return err
+		}
+		s.usage.keptInLogs.Store(s.usage.wasteInLogs())
+	}
+	if tables {
+		return s.mergeTables(ctx, host)
+	}
+	return nil
+}
+
+// closedLogs lists the logs that hold something, but for the newest few.
+func (s *Store) closedLogs(open int) (listing, error) {
+	files, err := s.dir.list()
+	logs := files.with(logExt)
+	return slices.DeleteFunc(logs[:max(len(logs)-open, 0)], func(f file) bool { return f.size <= logHeaderSize }), err
+}
+
+// mergeTables merges all tables into one level, dropping what was deleted.
+func (s *Store) mergeTables(ctx context.Context, host Host) error {
+	// A commit's heads lie at both ends of the key space, so its table overlaps
+	// all others, and Badger rewrites them all.
+	if err := host.Commit(func(*Batch) error { return nil }); err != nil {
+		return err
+	}
+	if err := host.Drain(ctx); err != nil {
+		return err
+	}
+	if err := s.restartToMerge(host, mergeOnClose); err != nil {
+		return err
+	}
+	s.usage.deadInTables.Store(0)
+	// Flatten leaves level 0 alone if it is the only one; closing does not.
+	err := s.engine.use(func(db *badger.DB) error { return db.Flatten(1) })
+	return errors.Join(err, s.restartToMerge(host, mergeWhenDue))
+}
+
+func (s *Store) restartToMerge(host Host, how merging) error {
+	return host.Exclusive(func() error {
+		if err := s.makeRoom(s.usage.toMerge(0)); err != nil {
+			return err
+		}
+		return s.restart(how, nil)
+	})
+}
+
+// Tidy comes before Close, and undoes what many short runs do: each adds a small
+// log and a small table, and none lasts until Badger's mergers start. Most runs
+// find nothing to do, so that they do not each pay for rewriting a level.
+func (s *Store) Tidy(ctx context.Context, host Host) error {
+	if !s.writable || s.Unwritable() != nil || s.need(s.usage.toGrow(0, 0)) != nil {
+		return nil
+	}
+	logs, err := s.closedLogs(1)
+	if err != nil {
+		return err
+	}
+	if err := s.collect(ctx, host, smallLogs(logs), 0); err != nil {
+		return err
+	}
+	var levels []badger.LevelInfo
+	if err := s.engine.use(func(db *badger.DB) error { levels = db.Levels(); return nil }); err != nil {
+		return err
+	}
+	switch {
+	case s.usage.unflushed.Load() > memTableSize/8:
+		return nil // not a short run
+	case slices.ContainsFunc(levels[1:len(levels)-1], func(l badger.LevelInfo) bool { return l.Size > 2*l.TargetSize }):
+		return s.mergeTables(ctx, host)
+	case levels[0].NumTables >= 3:
+		return s.restartToMerge(host, mergeOnClose)
+	}
+	return nil
+}
+
+// smallLogs picks logs to join once there are many. None is larger than the
+// others together, so a record moves only a logarithmic number of times.
+func smallLogs(logs listing) listing {
+	const many = 8
+	logs = slices.DeleteFunc(logs, func(f file) bool { return f.size > logSize/8 })
+	slices.SortFunc(logs, func(a, b file) int { return cmp.Compare(a.size, b.size) })
+	for len(logs) >= many && 3*logs[len(logs)-1].size > logs.size() {
+		logs = logs[:len(logs)-1]
+	}
+	if len(logs) < many {
+		return nil
+	}
+	return logs
+}
+
+// CheckTables reads every block of every table. Damage stops further writes, as
+// a merge would give it a fresh checksum.
+func (s *Store) CheckTables() error {
+	if s.source != &s.engine {
+		return s.damage
+	}
+	err := s.engine.use(func(db *badger.DB) error {
+		return guarded("a table", func() error {
+			if err := db.VerifyChecksum(); err != nil {
+				return corrupt("%v", err)
+			}
+			return nil
+		})
+	})
+	if errors.Is(err, ErrCorrupt) {
+		_ = s.fail(err)
+	}
+	return err
+}
+
+// DiskSize is the size of the store's files, without what Badger has allocated
+// in advance.
+func (s *Store) DiskSize() (int64, error) {
+	files, err := s.dir.list()
+	if !s.writable {
+		return files.size(), err
+	}
+	return files.with(tableExt).size() + min(s.usage.unflushed.Load(), memTableSize) + s.usage.logs.Load(), err
+}

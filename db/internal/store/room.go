@@ -1,0 +1,74 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/dustin/go-humanize"
+)
+
+// A room is an amount of disk.
+type room struct{ bytes, inodes int64 }
+
+func (r room) plus(bytes, inodes int64) room { return room{r.bytes + bytes, r.inodes + inodes} }
+
+// usage is what the store has on disk, as far as room and waste depend on it.
+// The writer changes it, and anyone may read it.
+type usage struct {
+	tables    atomic.Int64 // when Badger opened
+	unflushed atomic.Int64 // bound for tables since
+	logs      atomic.Int64
+
+	deadInTables atomic.Int64 // deleted from tables since they were last merged
+	liveInLogs   atomic.Int64
+	keptInLogs   atomic.Int64 // waste that the last collection saw fit to leave
+}
+
+func (u *usage) reset(tables, logs int64) {
+	u.tables.Store(tables)
+	u.unflushed.Store(0)
+	u.logs.Store(logs)
+}
+
+// toFlush is the room to write more bytes for the tables, and then to close or
+// restart: they go to the write-ahead log, and then all to a table. It is the
+// least that deleting needs.
+func (u *usage) toFlush(more int64) room {
+	return room{more + min(u.unflushed.Load(), 2*memTableSize) + more + 64<<10, 5}
+}
+
+// toMerge adds the room for Badger's largest merge, which holds its input until
+// it has written its output in tables of 2 MiB.
+func (u *usage) toMerge(more int64) room {
+	merged := min(u.tables.Load()+u.unflushed.Load()+more, 8*memTableSize)
+	return u.toFlush(more).plus(merged, 2+merged>>20)
+}
+
+// toGrow is the room to add images. It leaves enough to delete and compact.
+func (u *usage) toGrow(forTables, forLogs int64) room {
+	return u.toMerge(forTables).plus(forLogs+min(u.logs.Load()/4, chunkSize)+1<<20, reserveFiles+8)
+}
+
+func (s *Store) need(want room) error {
+	free, err := freeRoom(string(s.dir))
+	switch {
+	case err != nil:
+		return err
+	case free.bytes < want.bytes:
+		return fmt.Errorf("%w: %s is free and %s is needed; delete images and compact, or make room",
+			ErrDiskFull, humanize.IBytes(uint64(free.bytes)), humanize.IBytes(uint64(want.bytes)))
+	case free.inodes < want.inodes:
+		return fmt.Errorf("%w: %d inodes are free and %d are needed; remove some files", ErrDiskFull, free.inodes, want.inodes)
+	}
+	return nil
+}
+
+// fullDisk makes the system's error for a full disk match ours.
+func fullDisk(err error) error {
+	if (errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)) && !errors.Is(err, ErrDiskFull) {
+		return fmt.Errorf("%w: %w", ErrDiskFull, err)
+	}
+	return err
+}
