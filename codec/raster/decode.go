@@ -1,31 +1,14 @@
 package raster
 
 import (
-	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"image"
-	"image/gif"
-	"image/jpeg"
-	"image/png"
-	"io"
+	"strings"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
+	"github.com/axialdb/axialdb/codec/raster/internal/source"
 )
-
-// The default Limits.
-const (
-	DefaultMaxPixels   = 500_000_000
-	DefaultMaxFileSize = 1 << 30
-)
-
-// Limits bound the work that one file can cause. A zero field means its default.
-type Limits struct {
-	MaxPixels   int64 // width times height of one frame
-	MaxFileSize int64 // in bytes
-}
 
 // A Header is what Inspect learns without decoding the picture.
 type Header struct {
@@ -43,50 +26,24 @@ type Picture struct {
 	Facts         Facts
 }
 
-var formats = []struct {
-	name, magic string
-	config      func(io.Reader) (image.Config, error)
-	decode      func(io.Reader) (image.Image, error)
-}{
-	{"jpeg", "\xff\xd8", jpeg.DecodeConfig, jpeg.Decode},
-	{"png", "\x89PNG", png.DecodeConfig, png.Decode},
-	{"gif", "GIF8", gif.DecodeConfig, gif.Decode},
-}
+var rasterTarget = canvas.Target{Width: Side, Height: Side, ChromaStep: Side / ChromaSide}
 
-// Inspect reads a file's headers and checks them against the limits.
+// Inspect reads a file's headers and checks them against the limits. Decode may
+// still find the picture damaged.
 func Inspect(data []byte, limits Limits) (Header, error) {
-	h, _, err := open(data, limits)
-	return h, err
+	j, err := open(data, limits, rasterTarget)
+	return j.Header, err
 }
 
-func open(data []byte, limits Limits) (Header, func(io.Reader) (image.Image, error), error) {
-	if int64(len(data)) > cmp.Or(limits.MaxFileSize, DefaultMaxFileSize) {
-		return Header{}, nil, fault.TooLarge("the file has %d bytes", len(data))
-	}
-	for _, f := range formats {
-		if !bytes.HasPrefix(data, []byte(f.magic)) {
-			continue
-		}
-		c, err := f.config(bytes.NewReader(data))
-		if err != nil {
-			return Header{}, nil, fault.Classify(err)
-		}
-		pixels := int64(c.Width) * int64(c.Height)
-		if pixels == 0 {
-			return Header{}, nil, fault.Damaged("the picture is empty")
-		}
-		if pixels > cmp.Or(limits.MaxPixels, DefaultMaxPixels) {
-			return Header{}, nil, fault.TooLarge("%dx%d pixels", c.Width, c.Height)
-		}
-		return Header{f.name, c.Width, c.Height, 16*pixels + 1<<20}, f.decode, nil
-	}
-	return Header{}, nil, ErrNotImage
-}
-
-// Decode turns an image file into its canonical raster.
+// Decode turns an image file into its canonical raster. It does not change or
+// keep data.
 func Decode(data []byte, limits Limits) (*Raster, error) {
+	j, err := open(data, limits, rasterTarget)
+	if err != nil {
+		return nil, err
+	}
 	r := new(Raster)
-	facts, alpha, err := render(data, limits, Side, Side, 2, r.Y[:], r.Cb[:], r.Cr[:])
+	facts, alpha, err := j.render(r.Y[:], r.Cb[:], r.Cr[:])
 	if err != nil {
 		return nil, err
 	}
@@ -97,33 +54,101 @@ func Decode(data []byte, limits Limits) (*Raster, error) {
 }
 
 // DecodePicture returns the upright first frame, area-averaged to width by
-// height. At the picture's own size it returns the exact pixels.
-func DecodePicture(data []byte, width, height int, limits Limits) (p *Picture, err error) {
+// height, or interpolated where that is larger. At the picture's own size it
+// returns the exact pixels. The limits bound the result as well as the file.
+func DecodePicture(data []byte, width, height int, limits Limits) (*Picture, error) {
 	if width < 1 || height < 1 {
-		return nil, fmt.Errorf("cannot decode to %dx%d pixels", width, height)
+		return nil, fmt.Errorf("cannot decode to %dx%d pixels: both must be positive", width, height)
+	}
+	if err := limits.checkSize(width, height, 0); err != nil {
+		return nil, err
+	}
+	j, err := open(data, limits, canvas.Target{Width: width, Height: height, ChromaStep: 1, Exacting: true})
+	if err != nil {
+		return nil, err
 	}
 	n := width * height
-	p = &Picture{Width: width, Height: height, Y: make([]uint8, n), Cb: make([]uint8, n), Cr: make([]uint8, n)}
-	if p.Facts, p.Alpha, err = render(data, limits, width, height, 1, p.Y, p.Cb, p.Cr); err != nil {
+	p := &Picture{Width: width, Height: height, Y: make([]uint8, n), Cb: make([]uint8, n), Cr: make([]uint8, n)}
+	if p.Facts, p.Alpha, err = j.render(p.Y, p.Cb, p.Cr); err != nil {
 		return nil, err
 	}
 	return p, nil
 }
 
-func render(data []byte, limits Limits, width, height, chromaStep int, y, cb, cr []uint8) (Facts, []uint8, error) {
-	h, decode, err := open(data, limits)
+// A job is a file that is within the limits, and the output wanted from it.
+type job struct {
+	Header
+	data   []byte
+	file   *source.File
+	target canvas.Target
+}
+
+func open(data []byte, limits Limits, target canvas.Target) (job, error) {
+	format, opener, err := identify(data)
 	if err != nil {
-		return Facts{}, nil, err
+		return job{}, err
 	}
-	img, err := decode(bytes.NewReader(data))
+	j := job{Header: Header{Format: format}, data: data, target: target}
+	err = guard(format, func() (err error) {
+		if err = limits.checkFile(len(data)); err != nil {
+			return err
+		}
+		if j.file, err = opener(data); err != nil {
+			return err
+		}
+		j.Width, j.Height = j.file.Orientation.Size(j.file.Width, j.file.Height)
+		j.Memory, err = limits.admit(j.file, target)
+		return err
+	})
 	if err != nil {
-		return Facts{}, nil, fault.Classify(err)
+		return job{}, err
 	}
-	c := canvas.New(width, height, chromaStep, canvas.Orientation{})
-	defer c.Release()
-	c.Draw(img)
-	f := Facts{Format: h.Format, Width: h.Width, Height: h.Height, Hash: sha256.Sum256(data), Frames: 1}
-	alpha := c.Finish(y, cb, cr)
-	f.Colours, f.Shades = c.Count()
-	return f, alpha, nil
+	return j, nil
+}
+
+// render fills the planes, and returns alpha if the picture has any.
+func (j *job) render(y, cb, cr []uint8) (facts Facts, alpha []uint8, err error) {
+	facts = Facts{Format: j.Format, Width: j.Width, Height: j.Height, Frames: 1}
+	err = guard(j.Format, func() error {
+		if err := j.digestLaterFrames(&facts); err != nil {
+			return err
+		}
+		c := canvas.New(j.target, j.file.Orientation)
+		defer c.Release()
+		if err := j.file.Paint(c); err != nil {
+			return err
+		}
+		alpha = c.Finish(y, cb, cr)
+		facts.Colours, facts.Shades = c.Count()
+		facts.Hash = sha256.Sum256(j.data)
+		return nil
+	})
+	return facts, alpha, err
+}
+
+func (j *job) digestLaterFrames(facts *Facts) error {
+	if j.file.Later == nil {
+		return nil
+	}
+	digest := sha256.New()
+	n, err := j.file.Later(digest)
+	if n > 0 {
+		facts.Frames += n
+		copy(facts.LaterFrames[:], digest.Sum(nil))
+	}
+	return err
+}
+
+// guard runs a decoder. Whatever goes wrong, a panic included, comes back as one
+// of the package's errors that names the format.
+func guard(format string, run func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fault.Damaged("the decoder panicked: %v", cause)
+		}
+		if err != nil {
+			err = fmt.Errorf("%s: %w", strings.ToUpper(format), fault.Classify(err))
+		}
+	}()
+	return run()
 }

@@ -24,7 +24,7 @@ type Raster struct {
 
 // Facts are what averaging destroys.
 type Facts struct {
-	Format        string   // "jpeg", "png", "gif" and so on
+	Format        string   // "jpeg", "png", "gif", "webp", "bmp", "tiff", "heic" or "avif"
 	Width, Height int      // of the upright picture, in pixels
 	Hash          [32]byte // SHA-256 of the file
 
@@ -37,7 +37,8 @@ type Facts struct {
 	Colours, Shades int
 
 	// Frames is 1 for a still picture. LaterFrames is a digest of all frames or
-	// pages after the first, and zero for a still picture.
+	// pages after the first, and zero for a still picture. It covers them as they
+	// are coded, so it survives a change of metadata or speed but not re-encoding.
 	Frames      int
 	LaterFrames [16]byte
 }

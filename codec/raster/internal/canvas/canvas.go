@@ -25,26 +25,40 @@ const (
 // planar stands for separate planes of Y, Cb and Cr.
 const planar Model = 0
 
+// A Target is the output that a caller wants.
+type Target struct {
+	Width, Height int // upright
+	ChromaStep    int // there is one chroma sample for every 1 or 2 each way
+	// Exacting rules out the coarsest shortcuts in decoding at reduced size.
+	Exacting bool
+}
+
+// Memory returns the most that a canvas allocates for a picture of the given
+// stored size.
+func (t Target) Memory(width, height int) int64 {
+	const perOutput, perColumn, perRow = 12, 96, 32
+	return 1<<18 + perOutput*int64(t.Width)*int64(t.Height) +
+		perColumn*int64(width+t.Width+t.Height) + perRow*int64(height)
+}
+
 // A Canvas receives one picture. A decoder calls Packed or Planar and writes
-// every row to the scalers that it gets, or calls Draw.
+// every row to the scalers that it gets.
 type Canvas struct {
+	target        Target
 	orientation   Orientation
 	width, height int // of the output, before it is turned upright
-	chromaStep    int
 	model         Model
 	scalers       [3]scale.Scaler
 	planes        [4][]uint8
-	row           []uint8
 }
 
 var pool = sync.Pool{New: func() any { return new(Canvas) }}
 
-// New returns a canvas whose upright output is width by height, with one chroma
-// sample for every chromaStep (1 or 2) of them each way.
-func New(width, height, chromaStep int, o Orientation) *Canvas {
+// New returns a canvas for a picture stored in the given orientation.
+func New(t Target, o Orientation) *Canvas {
 	c := pool.Get().(*Canvas)
-	c.orientation, c.chromaStep = o, chromaStep
-	c.width, c.height = o.Size(width, height)
+	c.target, c.orientation = t, o
+	c.width, c.height = o.Size(t.Width, t.Height)
 	return c
 }
 
@@ -55,8 +69,13 @@ func (c *Canvas) Release() {
 	}
 }
 
-// Size returns the size of the output as the file stores it, and of its chroma.
-func (c *Canvas) Size() (width, height, chromaStep int) { return c.width, c.height, c.chromaStep }
+// Target returns the output that the canvas makes.
+func (c *Canvas) Target() Target { return c.target }
+
+// Rows starts a picture with one sample of each channel for every pixel.
+func (c *Canvas) Rows(m Model, width, height int) *scale.Scaler {
+	return c.Packed(m, scale.Pixels(width), scale.Pixels(height))
+}
 
 // Packed starts a picture of interleaved channels.
 func (c *Canvas) Packed(m Model, x, y scale.Axis) *scale.Scaler {
@@ -70,7 +89,7 @@ func (c *Canvas) Planar(i int, x, y scale.Axis) *scale.Scaler {
 	c.model = planar
 	step := 1
 	if i > 0 {
-		step = c.chromaStep
+		step = c.target.ChromaStep
 	}
 	c.scalers[i].Reset(x, y, 1, c.width/step, c.height/step)
 	return &c.scalers[i]
@@ -87,7 +106,7 @@ func (c *Canvas) Finish(y, cb, cr []uint8) (alpha []uint8) {
 		if len(src) > len(dst) {
 			halve(src, c.width, c.height)
 		}
-		c.orientation.apply(dst, src, width/c.chromaStep, height/c.chromaStep)
+		c.orientation.apply(dst, src, width/c.target.ChromaStep, height/c.target.ChromaStep)
 	}
 	for _, a := range planes[3] {
 		if a != 255 {

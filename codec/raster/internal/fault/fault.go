@@ -4,6 +4,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"io"
 )
 
 // The kinds of refusal. Package raster exports and describes them.
@@ -33,6 +34,9 @@ func Classify(err error) error {
 		if errors.Is(err, kind) {
 			return err
 		}
+	}
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return Damaged("the data ends before the picture does")
 	}
 	return Damaged("%w", err)
 }

@@ -12,6 +12,15 @@ type Axis struct{ Extent, Step int }
 // Pixels returns the axis of a plane with one sample for each of n pixels.
 func Pixels(n int) Axis { return Axis{n, 1} }
 
+// Subsampled returns the axis of a plane along n pixels that has the given
+// number of samples for every per pixels.
+func Subsampled(n, samples, per int) Axis {
+	if per%samples == 0 {
+		return Axis{n, per / samples}
+	}
+	return Axis{n * samples, per}
+}
+
 // Samples returns the number of samples along the axis.
 func (a Axis) Samples() int { return (a.Extent + a.Step - 1) / a.Step }
 

@@ -5,7 +5,6 @@ package scale
 import (
 	"math"
 	"math/bits"
-	"slices"
 )
 
 // ProbeSide is the side of the grid of unaveraged samples that a Scaler keeps.
@@ -42,15 +41,26 @@ func (s *Scaler) Reset(x, y Axis, channels, width, height int) {
 	}
 	s.Out = Resize(s.Out, width*height*channels)
 	s.Probes = Resize(s.Probes, ProbeSide*ProbeSide*channels)
-	s.sums = Resize(s.sums, x.Samples()*channels)
-	clear(s.sums)
+	s.sums = Zeroed(s.sums, x.Samples()*channels)
 	if s.down.enlarges {
 		s.recent = Resize(s.recent, reach*len(s.sums))
 	}
 }
 
 // Resize returns a slice of length n with any contents, reusing s if it can.
-func Resize[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
+func Resize[T any](s []T, n int) []T {
+	if n > cap(s) {
+		// Some room to spare lets the next picture, of much the same size, reuse it.
+		return make([]T, n, n+min(n/4, 1<<18))
+	}
+	return s[:n]
+}
+
+// Zeroed is like Resize, but the contents are zero.
+func Zeroed[T any](s []T, n int) []T {
+	clear(s[:min(n, cap(s))])
+	return Resize(s, n)
+}
 
 // Done reports whether every row has been written.
 func (s *Scaler) Done() bool { return s.rowsIn == s.y.Samples() }
@@ -139,11 +149,4 @@ func (s *Scaler) emit() {
 	}
 	clear(s.sums)
 	s.rowsOut++
-}
-
-func accumulate(sums []int32, row []uint8, weight int32) {
-	sums = sums[:len(row)]
-	for i, v := range row {
-		sums[i] += int32(v) * weight
-	}
 }

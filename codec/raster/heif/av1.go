@@ -1,0 +1,112 @@
+package heif
+
+import (
+	"bytes"
+	"encoding/binary"
+	"image"
+
+	"github.com/gen2brain/avif"
+
+	"github.com/axialdb/axialdb/codec/raster/internal/bitstream"
+	"github.com/axialdb/axialdb/codec/raster/internal/fault"
+	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
+)
+
+func openAV1(it *item, size image.Point, colour []byte) (tile, error) {
+	config := it.properties.find("av1C")
+	coded, ok := av1Size(it.extents[0])
+	if !ok || len(config) < 4 || size.X > coded.X || size.Y > coded.Y {
+		return tile{}, fault.Damaged("bad AV1 header")
+	}
+	properties := boxes{{"av1C", config}}
+	if colour != nil {
+		properties = append(properties, box{"colr", colour})
+	}
+	const highDepth = 0x40
+	perPixel := int64(48)
+	if config[2]&highDepth != 0 {
+		perPixel *= 2
+	}
+	return tile{
+		size: size, coded: coded, memory: runtimeMemory + perPixel*int64(coded.X)*int64(coded.Y),
+		decode: func(dst []uint8, stride int) error {
+			return decodeAV1(dst, stride, wrap("avif", it, size.X, size.Y, properties))
+		},
+	}, nil
+}
+
+func decodeAV1(dst []uint8, stride int, file []byte) error {
+	out, err := avif.DecodeAll(bytes.NewReader(file))
+	// When libaom fails, the wrapper returns a blank picture without an error,
+	// and the only sign is that it has not set the duration.
+	if err != nil || len(out.Image) != 1 || out.Delay[0] != 1 {
+		return fault.Damaged("the AV1 data does not decode")
+	}
+	for y := range out.Image[0].Bounds().Dy() {
+		switch img := out.Image[0].(type) {
+		case *image.RGBA:
+			copy(dst[y*stride:], img.Pix[y*img.Stride:][:img.Stride])
+		case *image.RGBA64:
+			pixels.Narrow(dst[y*stride:][:img.Stride/2], img.Pix[y*img.Stride:], true)
+		default:
+			return fault.Unsupported("AVIF decoded as %T", img)
+		}
+	}
+	return nil
+}
+
+// av1Size returns the largest frame that the sequence header allows.
+func av1Size(units []byte) (image.Point, bool) {
+	const sequenceHeader, hasExtension, hasSize = 1, 4, 2
+	for len(units) > 2 {
+		head, body := units[0], units[1:]
+		if head&hasExtension != 0 {
+			body = body[1:]
+		}
+		size, n := uint64(len(body)), 0
+		if head&hasSize != 0 {
+			size, n = binary.Uvarint(body)
+		}
+		if n < 0 || size > uint64(len(body)-n) {
+			break
+		}
+		if head>>3&15 == sequenceHeader {
+			r := bitstream.New(body[n:][:size])
+			skipOperatingPoints(r)
+			widthBits, heightBits := r.Bits(4)+1, r.Bits(4)+1
+			return image.Pt(r.Bits(widthBits)+1, r.Bits(heightBits)+1), !r.Overrun()
+		}
+		units = body[n:][size:]
+	}
+	return image.Point{}, false
+}
+
+// skipOperatingPoints moves past what precedes the size (AV1, section 5.5.1).
+func skipOperatingPoints(r *bitstream.Reader) {
+	if r.Skip(4); r.Flag() { // the reduced header of a still picture
+		r.Skip(5)
+		return
+	}
+	delayBits := 0
+	if r.Flag() { // timing
+		if r.Skip(64); r.Flag() {
+			golomb(r)
+		}
+		if r.Flag() { // a decoder model
+			delayBits = r.Bits(5) + 1
+			r.Skip(32 + 5 + 5)
+		}
+	}
+	displayDelays := r.Flag()
+	for range r.Bits(5) + 1 {
+		if r.Skip(12); r.Bits(5) > 7 {
+			r.Skip(1)
+		}
+		if delayBits > 0 && r.Flag() {
+			r.Skip(2*delayBits + 1)
+		}
+		if displayDelays && r.Flag() {
+			r.Skip(4)
+		}
+	}
+}

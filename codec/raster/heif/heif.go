@@ -1,0 +1,165 @@
+// Package heif lets package raster, and so a store, read HEIC and AVIF files.
+// Import it for its effect:
+//
+//	import _ "github.com/axialdb/axialdb/codec/raster/heif"
+//
+// It adds about 8 MB to a program: libheif with libde265, which are under the
+// LGPL, and libavif with libaom, all compiled to WebAssembly. Those copies are
+// used even where the system has its own, so a file has one raster everywhere;
+// the same then holds for the program's own calls to github.com/gen2brain/heic
+// and github.com/gen2brain/avif.
+//
+// The container is read here, and the libraries get one coded tile at a time.
+// That bounds memory, and applies alpha, crop, rotation and mirroring alike in
+// both formats.
+package heif
+
+import (
+	"hash"
+	"image"
+
+	"github.com/axialdb/axialdb/codec/raster/internal/bitstream"
+	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
+	"github.com/axialdb/axialdb/codec/raster/internal/fault"
+	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
+	"github.com/axialdb/axialdb/codec/raster/internal/source"
+)
+
+func init() { source.HEIF = open }
+
+type file struct {
+	colour, alpha *grid
+	multiplied    bool
+	crop          image.Rectangle
+	orientation   canvas.Orientation
+}
+
+func open(data []byte) (*source.File, error) {
+	c, err := readContainer(data)
+	if err != nil {
+		return nil, err
+	}
+	f := &file{multiplied: c.primary.multiplied}
+	if f.colour, err = newGrid(c.primary); err != nil {
+		return nil, err
+	}
+	coded, memory := f.colour.pixels(), f.colour.memory()
+	if c.primary.alpha != nil {
+		if f.alpha, err = newGrid(c.primary.alpha); err != nil {
+			return nil, err
+		}
+		coded = max(coded, f.alpha.pixels())
+		memory += f.alpha.memory() + f.alpha.pixels()
+	}
+	if err := f.transform(c.primary.properties); err != nil {
+		return nil, err
+	}
+	return &source.File{
+		Width: f.crop.Dx(), Height: f.crop.Dy(), Orientation: f.orientation, CodedPixels: coded,
+		Memory: source.Fixed(memory + 8*int64(len(data))), Paint: f.paint, Later: c.later,
+	}, nil
+}
+
+// transform follows the container's crop, rotation and mirroring in their order.
+// EXIF orientation only repeats them, and the format says to ignore it.
+func (f *file) transform(properties boxes) error {
+	f.crop = image.Rectangle{Max: f.colour.size}
+	o := &f.orientation
+	for _, p := range properties {
+		switch r := bitstream.New(p.body); p.kind {
+		case "irot": // quarter turns anticlockwise
+			for range r.Bits(8) & 3 {
+				*o = canvas.Orientation{Transpose: !o.Transpose, FlipX: o.FlipY, FlipY: !o.FlipX}
+			}
+		case "imir":
+			if r.Bits(8)&1 == 0 {
+				o.FlipY = !o.FlipY
+			} else {
+				o.FlipX = !o.FlipX
+			}
+		case "clap":
+			if f.crop = aperture(r, f.crop, *o); f.crop.Empty() {
+				return fault.Damaged("the crop leaves nothing")
+			}
+		}
+	}
+	return nil
+}
+
+// aperture returns what a clean-aperture box keeps of a rectangle of the stored
+// picture, when it is seen in orientation o.
+func aperture(r *bitstream.Reader, within image.Rectangle, o canvas.Orientation) image.Rectangle {
+	// twice reads a fraction and returns twice its value.
+	twice := func() int { return 2 * int(int32(r.Bits(32))) / max(r.Bits(32), 1) }
+	width, height, dx, dy := twice()/2, twice()/2, twice(), twice()
+	if o.FlipX {
+		dx = -dx
+	}
+	if o.FlipY {
+		dy = -dy
+	}
+	width, height = o.Size(width, height)
+	dx, dy = o.Size(dx, dy)
+	corner := within.Min.Add(image.Pt(within.Dx()-width+dx, within.Dy()-height+dy).Div(2))
+	return image.Rectangle{Min: corner, Max: corner.Add(image.Pt(width, height))}.Intersect(within)
+}
+
+func (f *file) paint(c *canvas.Canvas) error {
+	var alpha []uint8
+	if f.alpha != nil {
+		alpha = make([]uint8, 0, f.alpha.size.X*f.alpha.size.Y)
+		err := f.alpha.decode(func(_ int, row []uint8) {
+			for i := 1; i < len(row); i += 4 {
+				alpha = append(alpha, row[i])
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	out := c.Rows(canvas.RGBA, f.crop.Dx(), f.crop.Dy())
+	return f.colour.decode(func(y int, row []uint8) {
+		if y < f.crop.Min.Y {
+			return
+		}
+		if alpha != nil {
+			from, to := f.alpha.size, f.colour.size
+			line := alpha[y*from.Y/to.Y*from.X:]
+			for x := range to.X {
+				row[4*x+3] = line[x*from.X/to.X]
+			}
+			if !f.multiplied {
+				row = pixels.Premultiply(row, row, canvas.RGBA)
+			}
+		}
+		out.Write(row[4*f.crop.Min.X:])
+	})
+}
+
+// later digests the frames of a sequence, or else the file's other pictures.
+func (c *container) later(h hash.Hash) (n int, _ error) {
+	r, _, _ := versioned(c.top.find("moov", "trak", "mdia", "minf", "stbl", "stsz"))
+	r.Skip(32)
+	if frames := r.Bits(32); frames > 1 {
+		for _, b := range c.top {
+			if b.kind == "mdat" {
+				h.Write(b.body)
+			}
+		}
+		return frames - 1, nil
+	}
+	seen := map[*item]bool{}
+	for _, it := range c.items {
+		if it == c.primary || it.hidden || it.auxiliary || it.kind != "grid" && codecs[it.kind] == nil {
+			continue
+		}
+		for _, part := range append([]*item{it}, it.inputs...) {
+			if !seen[part] {
+				seen[part] = true
+				h.Write(part.data())
+			}
+		}
+		n++
+	}
+	return n, nil
+}

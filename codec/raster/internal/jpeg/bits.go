@@ -1,0 +1,90 @@
+package jpeg
+
+import (
+	"bytes"
+	"encoding/binary"
+
+	"github.com/axialdb/axialdb/codec/raster/internal/scale"
+)
+
+// slack is how far past its data a reader can get within one coding unit: 64
+// blocks of 64 symbols of under 4 bytes. The overrun is noticed after the unit.
+const slack = 64*64*4 + 16
+
+// A cursor is a position in a reader's data. Its methods take and return values
+// so that hot loops keep it in registers.
+type cursor struct {
+	window uint64 // the next bits, from the top
+	held   uint   // how many of them are counted as read from the data
+	next   int
+}
+
+// refill tops the window up to at least 56 bits, without a branch.
+func (c cursor) refill(data []byte) cursor {
+	word := binary.BigEndian.Uint64(data[c.next : c.next+8 : c.next+8])
+	return cursor{c.window | word>>(c.held&63), c.held | 56, c.next + int(c.held^63)>>3}
+}
+
+func (c cursor) drop(n uint) cursor { return cursor{c.window << (n & 63), c.held - n, c.next} }
+
+// A reader holds the coded data between two markers, without its stuffed bytes.
+type reader struct {
+	cursor
+	data []byte // followed by slack
+	size int
+}
+
+// load takes the data up to the next marker, and returns the file from there on.
+func (r *reader) load(file []byte) (rest []byte) {
+	out := scale.Resize(r.data, len(file)+slack)[:0]
+	for {
+		i := bytes.IndexByte(file, 0xff)
+		if i < 0 {
+			// An unfinished download can end in zeros, which decode as a pattern.
+			out = append(out, file[:min(len(bytes.TrimRight(file, "\x00"))+8, len(file))]...)
+			break
+		}
+		out = append(out, file[:i]...)
+		for i+1 < len(file) && file[i+1] == 0xff {
+			i++
+		}
+		if i+1 == len(file) || file[i+1] != 0 {
+			rest = file[i:]
+			break
+		}
+		out, file = append(out, 0xff), file[i+2:]
+	}
+	r.cursor, r.size, r.data = cursor{}, len(out), out[:len(out)+slack]
+	clear(r.data[r.size:][:16])
+	return rest
+}
+
+// left returns the number of unread bits. It is negative after an overrun.
+func (r *reader) left() int { return 8*(r.size-r.next) + int(r.held) }
+
+// endsCleanly reports whether the data ends where decoding did. Damage mostly
+// leaves valid codes but shifts the end. Stray bytes are accepted if they are
+// zeros, or if the coded data before them ends in proper padding.
+func (r *reader) endsCleanly() bool {
+	left := r.left()
+	if left < 8 {
+		return true
+	}
+	stray := r.data[r.size-left/8 : r.size]
+	padding := byte(1)<<(left%8) - 1
+	return r.data[r.size-len(stray)-1]&padding == padding || len(bytes.TrimLeft(stray, "\x00")) == 0
+}
+
+// symbol reads a code and its number. It returns the window that held them.
+func (r *reader) symbol(t *table) (symbol, uint64) {
+	c := r.refill(r.data)
+	s := t.lookup(c.window)
+	r.cursor = c.drop(s.length())
+	return s, c.window
+}
+
+func (r *reader) bit() int16 {
+	c := r.refill(r.data)
+	r.cursor = c.drop(1)
+	return int16(c.window >> 63)
+}

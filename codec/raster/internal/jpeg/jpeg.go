@@ -1,0 +1,131 @@
+package jpeg
+
+import (
+	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
+	"github.com/axialdb/axialdb/codec/raster/internal/fault"
+	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
+	"github.com/axialdb/axialdb/codec/raster/internal/scale"
+	"github.com/axialdb/axialdb/codec/raster/internal/source"
+)
+
+// Open reads the headers of a JPEG file.
+func Open(data []byte) (*source.File, error) {
+	h, err := readHeader(data)
+	if err != nil {
+		return nil, err
+	}
+	return &source.File{
+		Width: h.width, Height: h.height, Orientation: h.orientation,
+		Memory: func(t canvas.Target) int64 { return h.memory(h.sidesFor(t)) },
+		Paint:  h.paint,
+	}, nil
+}
+
+// The fewest decoded samples along each output sample, in tenths. Where a sample
+// straddles two outputs its detail is lost, so more are better. Smaller blocks
+// save little until only their means are needed, which is several times faster.
+const (
+	oversampling      = 40
+	meansOversampling = 25
+)
+
+// sidesFor returns the smallest blocks that serve the target.
+func (h *header) sidesFor(t canvas.Target) (s sides) {
+	width, height := h.orientation.Size(t.Width, t.Height)
+	serves := func(c sampling, step, side, tenths int) bool {
+		return 10*h.width*c.h*side*step >= tenths*width*8*h.maxH &&
+			10*h.height*c.v*side*step >= tenths*height*8*h.maxV
+	}
+	for i, c := range h.components {
+		step := 1
+		if i > 0 && h.space == ycc {
+			step = t.ChromaStep
+		}
+		s[i] = 1
+		if t.Exacting || h.space > ycc || !serves(c, step, 1, meansOversampling) {
+			for s[i] < 8 && !serves(c, step, s[i], oversampling) {
+				s[i] *= 2
+			}
+		}
+	}
+	if h.space > ycc {
+		side := max(s[0], s[1], s[2], s[3]) // the components are converted together
+		return sides{side, side, side, side}
+	}
+	return s
+}
+
+// axes places the samples of a component that has h by v blocks in each unit.
+func (h *header) axes(across, down, side int) (x, y scale.Axis) {
+	return scale.Subsampled(h.width, across*side, 8*h.maxH), scale.Subsampled(h.height, down*side, 8*h.maxV)
+}
+
+func (h *header) paint(c *canvas.Canvas) error {
+	sides := h.sidesFor(c.Target())
+	if h.space > ycc {
+		x, y := h.axes(h.maxH, h.maxV, sides[0])
+		out := c.Packed(canvas.RGB, x, y)
+		return h.interleave(nil, sides[0], h.space == ycck, func(row []uint8) {
+			if h.space == ycck {
+				// The colours are inks, but black is inverted as in Adobe's CMYK.
+				for i := 0; i < len(row); i += 4 {
+					pixels.Invert(row[i : i+3])
+				}
+			}
+			if h.space != rgb {
+				row = pixels.FromInks(row, 4, true)
+			}
+			out.Write(row)
+		})
+	}
+	var outs [3]*scale.Scaler
+	for i, s := range h.components {
+		if x, y := h.axes(s.h, s.v, sides[i]); h.space == grey {
+			outs[i] = c.Packed(canvas.Grey, x, y)
+		} else {
+			outs[i] = c.Planar(i, x, y)
+		}
+	}
+	return h.decode(nil, sides, func(planes []component) {
+		for i := range planes {
+			for y := range planes[i].v * planes[i].side {
+				outs[i].Write(planes[i].row(y))
+			}
+		}
+	})
+}
+
+// interleave decodes to rows of pixels, including those that pad the last unit.
+func (h *header) interleave(tables []byte, side int, toRGB bool, write func(row []uint8)) error {
+	n, matrix := len(h.components), pixels.BT601(true)
+	row := make([]uint8, ceilDiv(h.width*side, 8)*n)
+	return h.decode(tables, sides{side, side, side, side}, func(planes []component) {
+		for y := range h.maxV * side {
+			for i := range planes {
+				c := &planes[i]
+				pixels.Spread(row[i:], c.row(y*c.v/h.maxV), n, c.h, h.maxH)
+			}
+			if toRGB {
+				matrix.ToRGB(row, n)
+			}
+			write(row)
+		}
+	})
+}
+
+// DecodeTile decodes a JPEG stream inside a TIFF file into dst, whose rows are
+// width pixels of the given channels. Tables is the file's shared tables. The
+// samples are left as they are, unless toRGB converts them from YCbCr.
+func DecodeTile(dst, data, tables []byte, width, channels int, toRGB bool) error {
+	h, err := readHeader(data)
+	if err != nil {
+		return err
+	}
+	if h.progressive || !h.oneScan {
+		return fault.Unsupported("TIFF with JPEG in several scans")
+	}
+	if h.width != width || len(h.components) != channels || h.height*width*channels < len(dst) {
+		return fault.Damaged("a JPEG tile has the wrong size")
+	}
+	return h.interleave(tables, 8, toRGB, func(row []uint8) { dst = dst[copy(dst, row):] })
+}

@@ -1,0 +1,213 @@
+package jpeg
+
+import (
+	"slices"
+
+	"github.com/axialdb/axialdb/codec/raster/internal/fault"
+)
+
+// A scan codes some coefficients of some components.
+type scan struct {
+	parts       []part
+	from, to    int   // the band of coefficients
+	shift       uint8 // the lowest bit coded
+	refines     bool
+	emptyBlocks int32 // left in the current run of blocks with nothing new
+}
+
+// A part is one component's share of a scan.
+type part struct {
+	*component
+	dc, ac       *table
+	across, down int // blocks in each unit
+	predictor    int16
+}
+
+var errBadScan = fault.Damaged("bad scan header")
+
+// readScan reads a scan and returns the file after it. It skips a scan that the
+// chosen size does not need.
+func (d *decoder) readScan(body, rest []byte) ([]byte, error) {
+	if len(body) < 6 || body[0] > 4 || len(body) != 4+2*int(body[0]) {
+		return nil, errBadScan
+	}
+	sc := scan{to: 63, parts: d.parts[:0]}
+	selectors, tail := body[1:len(body)-3], body[len(body)-3:]
+	if d.progressive {
+		sc.from, sc.to, sc.shift, sc.refines = int(tail[0]), int(tail[1]), tail[2]&15, tail[2]>>4 != 0
+		if sc.from > sc.to || sc.to > 63 || sc.shift > 13 || sc.from == 0 && sc.to > 0 || sc.from > 0 && body[0] > 1 {
+			return nil, errBadScan
+		}
+	}
+	for ; len(selectors) > 0; selectors = selectors[2:] {
+		c := d.claim(selectors[0], &sc)
+		if c == nil || selectors[1]&0xcc != 0 {
+			return nil, errBadScan
+		}
+		if err := d.start(c, &sc); err != nil {
+			return nil, err
+		}
+		if sc.from > 0 && c.stored == 1 {
+			return rest, nil
+		}
+		p := part{component: c, across: c.h, down: c.v}
+		if err := d.chooseTables(&p, &sc, selectors[1]>>4, selectors[1]&3); err != nil {
+			return nil, err
+		}
+		sc.parts = append(sc.parts, p)
+	}
+	return d.readUnits(&sc, rest)
+}
+
+// claim returns the first component with the id that is not yet in the scan.
+// Some encoders give all components the same id.
+func (d *decoder) claim(id byte, sc *scan) *component {
+	for i := range d.planes {
+		c := &d.planes[i]
+		if c.id == id && !slices.ContainsFunc(sc.parts, func(p part) bool { return p.component == c }) {
+			return c
+		}
+	}
+	return nil
+}
+
+// start notes what the scan adds to a component.
+func (d *decoder) start(c *component, sc *scan) error {
+	if first := sc.from == 0 && !sc.refines; first == c.started {
+		return fault.Damaged("scans are missing or out of order")
+	}
+	if !c.started {
+		if !d.hasQuantiser[c.quantiser] {
+			return fault.Damaged("a quantisation table is missing")
+		}
+		c.started, c.steps = true, d.quantisers[c.quantiser]
+	}
+	if sc.shift == 0 {
+		c.finished |= uint64(2)<<sc.to - uint64(1)<<sc.from
+	}
+	return nil
+}
+
+func (d *decoder) chooseTables(p *part, sc *scan, dc, ac byte) error {
+	p.dc, p.ac = &d.tables[0][dc], &d.tables[1][ac]
+	if sc.from > 0 {
+		return p.ac.build(d.definitions[1][ac], forProgressiveAC)
+	}
+	if sc.refines {
+		return nil
+	}
+	if err := p.dc.build(d.definitions[0][dc], forDC); err != nil || d.progressive {
+		return err
+	}
+	if err := p.ac.build(d.definitions[1][ac], forSequentialAC); err != nil {
+		return err
+	}
+	if p.stored == 1 {
+		p.ac.buildSkip()
+	}
+	return nil
+}
+
+// readUnits reads a scan's coded data and returns the file after it.
+func (d *decoder) readUnits(sc *scan, file []byte) ([]byte, error) {
+	across, down := d.units()
+	if len(sc.parts) == 1 {
+		p := &sc.parts[0]
+		p.across, p.down = 1, 1
+		across, down = ceilDiv(d.width*p.h, 8*d.maxH), ceilDiv(d.height*p.v, 8*d.maxV)
+	}
+	r := &d.reader
+	file = r.load(file)
+	restarts, untilRestart := 0, d.restartInterval
+	for y := range down {
+		row := y
+		if d.oneScan {
+			row = 0
+		}
+		for x := range across {
+			if untilRestart == 0 && d.restartInterval > 0 {
+				var err error
+				if file, err = d.restart(sc, file, restarts); err != nil {
+					return nil, err
+				}
+				restarts, untilRestart = restarts+1, d.restartInterval
+			}
+			untilRestart--
+			if ok := d.readUnit(sc, x, row); !ok || r.left() < 0 {
+				return nil, d.failure(file, y, down)
+			}
+		}
+		if d.oneScan {
+			d.output(0)
+		}
+	}
+	if !r.endsCleanly() {
+		return nil, errMisaligned
+	}
+	return file, nil
+}
+
+var errMisaligned = fault.Damaged("the coded data does not fit the picture")
+
+func (d *decoder) failure(file []byte, y, down int) error {
+	// An invalid code in the last two bytes is the start of one that is cut.
+	if marker, _ := nextMarker(file); d.reader.left() < 16 && marker == endOfFile {
+		return fault.ErrCutOff
+	}
+	return fault.Damaged("the coded data breaks %d%% of the way down the picture", 100*y/down)
+}
+
+// restart moves past restart marker number n.
+func (d *decoder) restart(sc *scan, file []byte, n int) ([]byte, error) {
+	switch marker, rest := nextMarker(file); {
+	case marker == endOfFile:
+		return nil, fault.ErrCutOff
+	case marker != rst0+byte(n%8):
+		return nil, fault.Damaged("a restart marker is missing")
+	case !d.reader.endsCleanly():
+		return nil, errMisaligned
+	default:
+		sc.emptyBlocks = 0
+		for i := range sc.parts {
+			sc.parts[i].predictor = 0
+		}
+		return d.reader.load(rest), nil
+	}
+}
+
+func (d *decoder) readUnit(sc *scan, x, y int) bool {
+	r := &d.reader
+	for i := range sc.parts {
+		p := &sc.parts[i]
+		first := y*p.down*p.columns + x*p.across
+		for range p.down {
+			for at := first; at < first+p.across; at++ {
+				var ok bool
+				switch {
+				case d.progressive:
+					ok = r.progressive(sc, p, at)
+				case p.stored == 1:
+					ok = r.sequentialDC(p)
+					p.coefficients[at] = p.predictor
+				default:
+					ok = r.sequential(p, (*block)(p.coefficients[64*at:]))
+				}
+				if !ok {
+					return false
+				}
+			}
+			first += p.columns
+		}
+	}
+	return true
+}
+
+func (r *reader) progressive(sc *scan, p *part, at int) bool {
+	switch {
+	case sc.from == 0:
+		return r.progressiveDC(sc, p, &p.coefficients[at*p.stored])
+	case sc.refines:
+		return r.refineAC(sc, p.ac, (*block)(p.coefficients[64*at:]), &p.nonzero[at])
+	}
+	return r.firstAC(sc, p.ac, (*block)(p.coefficients[64*at:]), &p.nonzero[at])
+}

@@ -1,0 +1,43 @@
+// Package source is the contract between package raster and its decoders.
+package source
+
+import (
+	"hash"
+
+	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
+)
+
+// A File is an image file whose headers have been read. Opening one allocates
+// nothing that depends on the declared size of the picture.
+type File struct {
+	Width, Height int // as stored
+	Orientation   canvas.Orientation
+
+	// CodedPixels, if not zero, is how many pixels are decoded before cropping.
+	CodedPixels int64
+
+	// Memory returns an upper estimate of the bytes that Paint and Later
+	// allocate, the canvas aside. It is called only for sides up to MaxSide.
+	Memory func(canvas.Target) int64
+
+	// Paint decodes the first frame.
+	Paint func(*canvas.Canvas) error
+
+	// Later, if not nil, writes whatever defines the frames after the first,
+	// and returns their number.
+	Later func(hash.Hash) (int, error)
+}
+
+// MaxSide is the longest side of a picture, in pixels.
+const MaxSide = 1 << 20
+
+// An Opener reads the headers of one format.
+type Opener func(data []byte) (*File, error)
+
+// HEIF opens HEIC and AVIF files. It is nil unless package heif is linked.
+var HEIF Opener
+
+// Fixed returns a File.Memory that does not depend on the target.
+func Fixed(bytes int64) func(canvas.Target) int64 {
+	return func(canvas.Target) int64 { return bytes }
+}

@@ -1,0 +1,278 @@
+// Package tiff decodes the first page of a TIFF or BigTIFF file, a strip or a row
+// of tiles at a time. It covers what scanners and editors write, of which
+// golang.org/x/image/tiff lacks CMYK, JPEG, floats and separate planes.
+package tiff
+
+import (
+	"cmp"
+	"encoding/binary"
+	"hash"
+
+	"github.com/axialdb/axialdb/codec/raster/internal/fault"
+	"github.com/axialdb/axialdb/codec/raster/internal/ifd"
+	"github.com/axialdb/axialdb/codec/raster/internal/source"
+)
+
+// Tags.
+const (
+	tagSubfileType     = 254
+	tagWidth           = 256
+	tagHeight          = 257
+	tagBitsPerSample   = 258
+	tagCompression     = 259
+	tagPhotometric     = 262
+	tagFillOrder       = 266
+	tagStripOffsets    = 273
+	tagOrientation     = 274
+	tagSamplesPerPixel = 277
+	tagRowsPerStrip    = 278
+	tagStripSizes      = 279
+	tagPlanar          = 284
+	tagT4Options       = 292
+	tagPredictor       = 317
+	tagColourMap       = 320
+	tagTileWidth       = 322
+	tagTileHeight      = 323
+	tagTileOffsets     = 324
+	tagTileSizes       = 325
+	tagSubDirectories  = 330
+	tagExtraSamples    = 338
+	tagSampleFormat    = 339
+	tagJPEGTables      = 347
+	tagOldJPEGOffset   = 513
+	tagDNGVersion      = 50706
+)
+
+// Photometric interpretations.
+const (
+	whiteIsZero = 0
+	blackIsZero = 1
+	rgb         = 2
+	indexed     = 3
+	inks        = 5
+	yCbCr       = 6
+	sensorArray = 32803
+)
+
+// colourChannels gives the channels of each interpretation that is read.
+var colourChannels = map[int]int{whiteIsZero: 1, blackIsZero: 1, rgb: 3, indexed: 1, inks: 4, yCbCr: 3}
+
+// Bits of the subfile type, for directories that are not pages.
+const (
+	thumbnail = 1
+	mask      = 4
+)
+
+const maxChannels = 16
+
+// A page is one picture, cut into blocks: strips or tiles.
+type page struct {
+	ifd.Directory
+	width, height           int
+	depth, channels         int
+	photometric             int
+	compression, predictor  int
+	float                   bool
+	planes                  int // 1, or one for each channel
+	blockWidth, blockHeight int
+	tiled                   bool
+	offsets, sizes          ifd.Field
+}
+
+// Open reads the headers of a TIFF file.
+func Open(data []byte) (*source.File, error) {
+	first, err := ifd.First(data)
+	if err != nil {
+		return nil, err
+	}
+	if isRaw(first, data) {
+		return nil, fault.Unsupported("camera raw")
+	}
+	w := &walker{next: first, more: true, budget: 4 * len(data)}
+	d, ok := w.page()
+	if w.err != nil {
+		return nil, w.err
+	}
+	if !ok {
+		d = first // a thumbnail is all there is
+	}
+	p := newPage(d)
+	out := &source.File{Width: p.width, Height: p.height, Paint: p.paint}
+	if p.compression == oldJPEG {
+		out, err = openOldJPEG(d, data)
+	} else {
+		err = p.check()
+		out.Memory = source.Fixed(p.memory(len(data)))
+	}
+	if err != nil {
+		return nil, err
+	}
+	out.Orientation, out.Later = d.Orientation(), w.later
+	return out, nil
+}
+
+// isRaw recognises the TIFF files of cameras, whose first picture is a preview.
+func isRaw(d ifd.Directory, data []byte) bool {
+	return string(data[8:11]) == "CR\x02" || d.Field(tagDNGVersion).Len() > 0 || d.Int(tagPhotometric, 0) == sensorArray ||
+		d.Field(tagSubDirectories).Len() > 0 && (d.Int(tagSubfileType, 0)&thumbnail != 0 || d.Int(tagWidth, 0) == 0)
+}
+
+func newPage(d ifd.Directory) *page {
+	const floatFormat, separate = 3, 2
+	p := &page{
+		Directory: d, width: d.Int(tagWidth, 0), height: d.Int(tagHeight, 0),
+		depth: d.Int(tagBitsPerSample, 1), channels: d.Int(tagSamplesPerPixel, 1),
+		photometric: d.Int(tagPhotometric, whiteIsZero),
+		compression: d.Int(tagCompression, uncompressed), predictor: d.Int(tagPredictor, 1),
+		float: d.Int(tagSampleFormat, 1) == floatFormat, planes: 1,
+		blockWidth: d.Int(tagTileWidth, 0), blockHeight: d.Int(tagTileHeight, 0),
+		offsets: d.Field(tagTileOffsets), sizes: d.Field(tagTileSizes),
+	}
+	if d.Int(tagPlanar, 1) == separate {
+		p.planes = p.channels
+	}
+	if p.tiled = p.blockWidth > 0; !p.tiled {
+		p.blockWidth, p.blockHeight = p.width, min(cmp.Or(d.Int(tagRowsPerStrip, 0), p.height), p.height)
+	}
+	if p.offsets.Len() == 0 {
+		p.offsets, p.sizes = d.Field(tagStripOffsets), d.Field(tagStripSizes)
+	}
+	return p
+}
+
+func (p *page) check() error {
+	const signedFormat = 2
+	colours := colourChannels[p.photometric]
+	for _, tag := range []uint16{tagBitsPerSample, tagColourMap, tagStripOffsets, tagStripSizes, tagTileOffsets, tagTileSizes, tagJPEGTables} {
+		if p.Field(tag).CutOff {
+			return fault.ErrCutOff
+		}
+	}
+	switch {
+	case colours == 0 || p.photometric == yCbCr && (p.compression != newJPEG || p.planes > 1):
+		return fault.Unsupported("TIFF in colour space %d (%s)", p.photometric, cmp.Or(colourSpaces[p.photometric], "unknown"))
+	case p.width == 0 || p.height == 0 || p.blockHeight == 0 || p.channels < colours:
+		return fault.Damaged("the picture is empty")
+	case p.channels > maxChannels:
+		return fault.Unsupported("TIFF with %d channels", p.channels)
+	case p.Int(tagSampleFormat, 1) == signedFormat:
+		return fault.Unsupported("TIFF with signed samples")
+	case !p.depthIsRead():
+		return fault.Unsupported("TIFF with %d channels of %d bits", p.channels, p.depth)
+	case p.photometric == indexed && p.Field(tagColourMap).Len() < 3<<p.depth:
+		return fault.Damaged("the palette is missing")
+	case p.tiled && (p.blockWidth > p.width+maxTilePadding || p.blockHeight > p.height+maxTilePadding ||
+		p.blockWidth*p.depth%8 != 0):
+		return fault.Damaged("bad tile size")
+	case p.offsets.Len()/p.planes/p.across() < ceilDiv(p.height, p.blockHeight):
+		return fault.Damaged("strips or tiles are missing")
+	}
+	return p.checkCompression()
+}
+
+// maxTilePadding allows a tile of any usual size around a tiny picture.
+const maxTilePadding = 4096
+
+var colourSpaces = map[int]string{yCbCr: "YCbCr without JPEG", 8: "Lab", 9: "Lab", 10: "Lab", 32844: "LogL", 32845: "LogLuv"}
+
+func (p *page) depthIsRead() bool {
+	depths := p.Field(tagBitsPerSample)
+	for i := range min(depths.Len(), p.channels) {
+		if depths.At(i) != uint64(p.depth) {
+			return false
+		}
+	}
+	switch p.depth {
+	case 1, 2, 4:
+		return !p.float && p.predictor == 1
+	case 8:
+		return !p.float
+	case 16:
+		return !p.float && p.photometric != indexed
+	case 32:
+		return p.photometric != indexed
+	}
+	return false
+}
+
+func (p *page) across() int { return ceilDiv(p.width, p.blockWidth) }
+
+// rowSize returns the bytes in one row of one block.
+func (p *page) rowSize() int { return ceilDiv(p.blockWidth*p.channels/p.planes*p.depth, 8) }
+
+func (p *page) memory(fileSize int) int64 {
+	if p.blockWidth == 0 || p.planes == 0 {
+		return 0
+	}
+	band := int64(p.rowSize()) * int64(p.across()) * int64(p.planes) * int64(p.bandHeight())
+	return 1<<20 + 2*int64(fileSize) + band + 8*maxChannels*int64(p.across()*p.blockWidth)
+}
+
+// block returns the coded bytes of block i.
+func (p *page) block(i int) ([]byte, error) {
+	size := uint64(p.rowSize()) * uint64(p.blockHeight) // some writers omit the sizes of plain strips
+	if i < p.sizes.Len() {
+		size = p.sizes.At(i)
+	}
+	b, ok := p.Slice(p.offsets.At(i), size)
+	if !ok {
+		return nil, fault.ErrCutOff
+	}
+	return b, nil
+}
+
+// A walker visits the pages of a file.
+type walker struct {
+	next   ifd.Directory
+	more   bool
+	budget int // bytes left to read, which ends loops and bounds shared blocks
+	err    error
+}
+
+func (w *walker) spend(size int) bool {
+	if w.budget -= size + 1; w.budget < 0 {
+		w.err = fault.Damaged("pages overlap or form a loop")
+	}
+	return w.err == nil
+}
+
+// page returns the next directory that is a page.
+func (w *walker) page() (ifd.Directory, bool) {
+	for w.more && w.spend(w.next.Size()) {
+		d := w.next
+		if w.more = d.HasNext(); w.more {
+			w.next, w.err = d.Next()
+		}
+		if d.Int(tagSubfileType, 0)&(thumbnail|mask) == 0 && d.Int(tagWidth, 0) > 0 {
+			return d, true
+		}
+	}
+	return ifd.Directory{}, false
+}
+
+func (w *walker) later(h hash.Hash) (n int, err error) {
+	for d, ok := w.page(); ok; d, ok = w.page() {
+		p := newPage(d)
+		if p.offsets.Len() == 0 || p.planes == 0 {
+			return 0, fault.Damaged("page %d has no picture", n+2)
+		}
+		for _, v := range []int{p.width, p.height, p.depth, p.channels, p.photometric, p.compression, d.Int(tagOrientation, 1)} {
+			h.Write(binary.LittleEndian.AppendUint32(nil, uint32(v)))
+		}
+		if palette := d.Field(tagColourMap).Bytes; w.spend(len(palette)) {
+			h.Write(palette)
+		}
+		for i := 0; i < p.offsets.Len() && w.err == nil; i++ {
+			b, err := p.block(i)
+			if err != nil {
+				return 0, err
+			}
+			w.spend(len(b))
+			h.Write(b)
+		}
+		n++
+	}
+	return n, w.err
+}
+
+func ceilDiv(a, b int) int { return (a + b - 1) / b }
