@@ -140,11 +140,11 @@ func (f file) lossy() bool { return f.format != "png" && f.format != "bmp" && f.
 func long(size image.Point) int { return max(size.X, size.Y) }
 
 // sameShape reports whether small is large, or large scaled down with its sides
-// rounded either way.
+// rounded either way. The sides of large may have been rounded too.
 func sameShape(small, large image.Point) bool {
 	if long(small) == long(large) || small.X > large.X || small.Y > large.Y {
 		return small == large
 	}
 	skew := int64(small.X)*int64(large.Y) - int64(small.Y)*int64(large.X)
-	return max(skew, -skew) <= int64(long(large))
+	return max(skew, -skew) <= int64(long(large)+long(small)/2)
 }

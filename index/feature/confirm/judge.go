@@ -39,6 +39,10 @@ type tolerance struct {
 	patch  [2]int64 // for the mean of four cells
 	mean   [2]int64 // for the mean of the picture
 	spread [2]int64 // for the variance of the difference of cells' means
+
+	// chroma channels are centred on 128, and clipped the more the further
+	// from it they are.
+	chroma bool
 }
 
 var (
@@ -50,11 +54,12 @@ var (
 		spread: [2]int64{level * level / 4, level * level / 2},
 	}
 	chromaTolerance = tolerance{
-		floor: [2]int64{3 * level, 9 * level},
-		base:  10 * level, slope: 40, most: 70 * level,
-		patch:  [2]int64{2 * level, 10 * level},
+		floor: [2]int64{3 * level, 10 * level},
+		base:  11 * level, slope: 50, most: 80 * level,
+		patch:  [2]int64{2 * level, 6 * level},
 		mean:   [2]int64{3 * level / 4, 13 * level / 4},
 		spread: [2]int64{level * level / 4, 3 * level * level / 4},
+		chroma: true,
 	}
 )
 
@@ -183,7 +188,11 @@ func (h history) tone(g grid, t tolerance) (f finding) {
 			if max(sum, -sum) > 4*patch {
 				// Ringing that is clipped to black or white moves the mean.
 				clipped := (c.contrast() + c1.contrast() + c2.contrast() + c3.contrast()) / 24
-				f.note(sum, 4*patch+clipped, g.bounds(y*g.w+x).Union(g.bounds(y*g.w+x).Add(image.Pt(cellSide, cellSide))))
+				if t.chroma && h.lossy {
+					clipped += int64(abs(int(c.a)+int(c1.a)+int(c2.a)+int(c3.a)-4*128*level) / 12)
+				}
+				first := g.bounds(y*g.w + x)
+				f.note(sum, 4*patch+clipped, image.Rectangle{first.Min, first.Max.Add(first.Size())})
 			}
 		}
 	}
@@ -191,7 +200,7 @@ func (h history) tone(g grid, t tolerance) (f finding) {
 	f.note(d.sum*cellSide*cellSide, mean*g.samples+contrast*4/3, whole)
 	// Dark and nearly blank pictures are close in every absolute measure, so they
 	// are held to what little variance they have.
-	f.note(d.variance(n), h.choose(t.spread)+max(a.variance(n), b.variance(n))/4, whole)
+	f.note(d.variance(n), h.choose(t.spread)+max(a.variance(n), b.variance(n))/10, whole)
 	return f
 }
 
