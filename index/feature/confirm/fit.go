@@ -23,8 +23,9 @@ func shrink(large picture, full image.Point, small plane) picture {
 	if large.alpha.pix != nil {
 		out.alpha = s.resize(large.alpha)
 	}
-	if !r.aliased {
-		r.filter = area // the cheapest, and chroma is compared more coarsely
+	if !r.aliased && len(large.y.pix) > 1<<20 {
+		// Chroma is compared coarsely, so where time counts it takes the cheapest filter.
+		r.filter = area
 		s = r.sampler(large.y, whole)
 	}
 	out.cb, out.cr = s.resize(large.cb), s.resize(large.cr)

@@ -145,6 +145,9 @@ func (h history) detail(g grid, t tolerance, leak func(cell int) int64) (f findi
 	if changed {
 		percent += 12
 	}
+	if h.lossy && t.chroma {
+		percent += 25 // subsampling errs at a few sharp edges, and nowhere else
+	}
 	percent = min(percent, 130)
 	floor := h.choose(t.floor)
 	for i, c := range g.cells {
@@ -190,6 +193,7 @@ func (h history) tone(g grid, t tolerance) (f finding) {
 				clipped := (c.contrast() + c1.contrast() + c2.contrast() + c3.contrast()) / 24
 				if t.chroma && h.lossy {
 					clipped += int64(abs(int(c.a)+int(c1.a)+int(c2.a)+int(c3.a)-4*128*level) / 12)
+					clipped += g.contrastAround(y*g.w+x) / 8
 				}
 				first := g.bounds(y*g.w + x)
 				f.note(sum, 4*patch+clipped, image.Rectangle{first.Min, first.Max.Add(first.Size())})

@@ -25,6 +25,7 @@ var (
 	}}
 	bilinear   = filter{radius: 1, weight: triangle}
 	lanczos3   = filter{radius: 3, weight: lanczos}
+	mitchell   = filter{radius: 2, weight: cubic(1.0/3, 1.0/3)}
 	catmullRom = filter{radius: 2, weight: cubic(0, 0.5)}
 	nearest    = filter{radius: 1, weight: box(1e-7), aliased: true}
 
@@ -34,16 +35,16 @@ var (
 		{radius: 1, weight: box(1e-7)},
 		bilinear,
 		catmullRom,
-		{radius: 2, weight: cubic(1.0/3, 1.0/3)}, // Mitchell
-		{radius: 2, weight: cubic(1, 0)},         // B-spline, close to a Gaussian
-		{radius: 2, weight: cubic(0, 1.25)},      // any filter, then sharpened
+		mitchell,
+		{radius: 2, weight: cubic(1, 0)},    // B-spline, close to a Gaussian
+		{radius: 2, weight: cubic(0, 1.25)}, // any filter, then sharpened
 		lanczos3,
 		nearest,
 		{radius: 1, weight: box(-1e-7), aliased: true},
 		{radius: 1, weight: triangle, aliased: true},
 		{radius: 2, weight: cubic(0, 0.75), aliased: true},
 	}
-	linearFilters = []filter{catmullRom, lanczos3, bilinear}
+	linearFilters = []filter{catmullRom, lanczos3, mitchell, bilinear, area}
 )
 
 // box takes pixels whole. The sign of tie says which side gets those on an edge.
@@ -120,11 +121,17 @@ func (f filter) windows(a axis, from, to, length int) []window {
 		unit = 1
 	}
 	reach := float64(f.radius * unit)
+	// A last pixel that overhangs the source must still reach some of it, and by
+	// more than a negative lobe.
+	furthest := float64(length) - 0.51
+	if f.radius <= 1 {
+		furthest += float64((unit - 1) / 2)
+	}
 	out := make([]window, 0, to-from)
 	store := make([]int32, 0, (to-from)*(2*int(reach)+3))
 	var sums []float64
 	for i := from; i < to; i++ {
-		centre := min(max(a.first+float64(float64(i)*a.step), -0.49), float64(length)-0.51)
+		centre := min(max(a.first+float64(float64(i)*a.step), -0.49), furthest)
 		start, end := max(int(math.Ceil(centre-reach)), 0), min(int(centre+reach), length-1)
 		sums = sums[:0]
 		total := 0.0
