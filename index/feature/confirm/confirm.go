@@ -63,8 +63,8 @@ func Files(a, b []byte, limits raster.Limits) (Result, error) {
 	// A much larger file decodes faster at a reduced size, which is enough unless
 	// the copy was made by skipping pixels.
 	sizes := []image.Point{large.size}
-	if reduced := small.size.Mul(oversampling); 2*reduced.X <= large.size.X && 2*reduced.Y <= large.size.Y {
-		sizes = []image.Point{reduced, large.size}
+	if muchLarger(large.size, small.size) {
+		sizes = []image.Point{small.size.Mul(oversampling), large.size}
 	}
 	h := history{
 		lossy:   small.lossy() || large.lossy(),
@@ -100,6 +100,10 @@ const (
 	// minSide is the longer side below which thumbnails of unrelated pictures agree.
 	minSide = 16
 )
+
+func muchLarger(large, small image.Point) bool {
+	return large.X >= 2*oversampling*small.X && large.Y >= 2*oversampling*small.Y
+}
 
 type file struct {
 	name   string

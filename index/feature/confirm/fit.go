@@ -56,18 +56,25 @@ func fit(large picture, full image.Point, small plane) resizing {
 		best, least = r, cost
 	}
 	frames := framings(large.y, full, small)
+	// Files has tried the other filters on a picture this large, at a reduced size.
+	onlyAliased := muchLarger(image.Pt(large.y.w, large.y.h), image.Pt(small.w, small.h))
 	for _, r := range frames {
+		if onlyAliased {
+			r.filter = nearest
+		}
 		try(r)
 	}
 	for _, r := range slices.CompactFunc([]resizing{frames[0], best}, sameFraming) {
 		for _, r.filter = range filters {
-			try(r)
+			if r.aliased || !onlyAliased {
+				try(r)
+			}
 		}
 	}
 	corner := func(a axis) axis { return axis{-0.5, a.step} }
 	try(resizing{filter: nearest, x: corner(frames[0].x), y: corner(frames[0].y)})
 
-	if large.alpha.pix == nil {
+	if large.alpha.pix == nil && !onlyAliased {
 		// Linear light is slower and rarer, so it has to win clearly.
 		least -= least / 4
 		r := frames[0]
