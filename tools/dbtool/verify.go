@@ -1,0 +1,90 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/axialdb/axialdb/db"
+)
+
+type damageRow struct {
+	Key     string `json:"key,omitempty"`
+	Error   string `json:"error"`
+	Derived bool   `json:"derived"`
+}
+
+type reportRow struct {
+	Images  int `json:"images"`
+	Damaged int `json:"damaged"`
+}
+
+// printReport prints what was done to how many images, after the damage.
+func (a *app) printReport(done string, report db.Report, err error) error {
+	if err != nil && len(report.Damage) == 0 {
+		return err
+	}
+	for _, d := range report.Damage {
+		text := plain(d.Err.Error())
+		if d.Key != "" {
+			text = plain(d.Key) + ": " + text
+		}
+		a.result(damageRow{d.Key, d.Err.Error(), d.Derived}, "%s", text)
+		a.skipped.Store(true)
+	}
+	a.result(reportRow{report.Images, len(report.Damage)}, "%s %s; %s", count(report.Images, "image"), done, count(len(report.Damage), "problem"))
+	return a.flush()
+}
+
+func (a *app) verifyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "verify --db DIR",
+		Short: "Check every record, and name the damaged keys",
+		Long:  "Check every record, and the index against the records. If anything is damaged it\nis named, and the exit status is 1.",
+		Args:  cobra.NoArgs,
+	}
+	return a.action(cmd, func([]string) error {
+		return a.reading(func(store *db.DB) error {
+			report, err := store.Verify(a.ctx)
+			err = a.printReport("sound", report, err)
+			switch {
+			case slices.ContainsFunc(report.Damage, func(d db.Damage) bool { return d.Key == "" && !d.Derived }):
+				a.warn("copy the sound images to a new store with 'dbtool salvage'")
+			case slices.ContainsFunc(report.Damage, func(d db.Damage) bool { return d.Derived }):
+				a.warn("'dbtool rebuild' can mend derived records; add or rm any other damaged images")
+			case len(report.Damage) > 0:
+				a.warn("add the damaged images again, or rm them")
+			}
+			return err
+		})
+	})
+}
+
+func (a *app) rebuildCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "rebuild --db DIR",
+		Short: "Make damaged rasters and vectors again",
+		Long:  "Make damaged records again where they are derived: a vector from its raster, and a\nraster from its file. Damage that remains is named, and the exit status is 1.",
+		Args:  cobra.NoArgs,
+	}
+	return a.action(cmd, func([]string) error {
+		return a.changing(func(store *db.DB) error {
+			report, err := store.Rebuild(a.ctx)
+			return a.printReport("rebuilt", report, err)
+		})
+	})
+}
+
+func (a *app) salvageCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "salvage --db DIR NEWDIR",
+		Short: "Copy the sound images of a damaged store to a new one",
+		Long: `Copy every sound image of a damaged store to a new store, even if some of its files
+are missing. The old store is not changed. If any image is lost, the exit status is 1.`,
+		Args: cobra.ExactArgs(1),
+	}
+	return a.action(cmd, func(args []string) error {
+		report, err := db.Salvage(a.ctx, a.dir, args[0])
+		return a.printReport("saved", report, err)
+	})
+}
