@@ -1,0 +1,116 @@
+package builtin
+
+import (
+	"math/bits"
+	"sync"
+)
+
+// A hue is the part of a colour that Cb and Cr decide.
+type hue struct {
+	angle  uint8
+	chroma uint8 // the largest of R, G and B less the smallest
+	lift   uint8 // the largest of R, G and B less Y
+	vivid  uint8 // chroma, from 0 for grey through 64 for pale to 128 for vivid
+}
+
+// hueTable is indexed by Cb and Cr.
+var hueTable = sync.OnceValue(func() *[256][256]hue {
+	table := new([256][256]hue)
+	for i := range 256 * 256 {
+		cb, cr := i>>8-128, i&255-128
+		r, g, b := 359*cr/256, (-88*cb-183*cr)/256, 454*cb/256
+		chroma := max(r, g, b) - min(r, g, b)
+		table[i>>8][i&255] = hue{
+			angle:  turn(2*r-g-b, (g-b)*443/256),
+			chroma: clamp(chroma),
+			lift:   clamp(max(r, g, b)),
+			vivid:  min(root(max(chroma-6, 0), 110, 128), 128),
+		}
+	}
+	return table
+})
+
+// colourHistogram has 8 greys, then 12 hues at 3 levels for pale and for vivid
+// colours.
+//
+// A colour between bins must count towards each, or a flat field would jump
+// from one to the next on re-encoding. Dithering the samples does that for less
+// than interpolating would cost.
+func colourHistogram(p *picture, value []byte) {
+	hues := hueTable()
+	var counts [128]int32
+	var dither uint32 // three sequences of low discrepancy, in 10 bits each
+	for i, y := range &p.half[0] {
+		dither = (dither + 839<<22 + 687<<11 + 563) &^ (1<<21 | 1<<10)
+		h := &hues[p.half[1][i]][p.half[2][i]]
+		vivid := (uint32(h.vivid) + dither>>26) >> 6
+		level := min(uint32(y)+uint32(h.lift), 255)
+		between := dither >> 13 & 255
+		bin := 8 + (vivid-1)*36 + min((max(level, 48)*3-144+between)>>8, 2)*12 +
+			uint32(uint16(uint32(h.angle)<<8+(dither&1023)*16/3))*12>>16
+		grey := (level*7 + between) >> 8
+		if vivid == 0 {
+			bin = grey
+		}
+		counts[bin&127]++
+	}
+	roots(value, counts[:], half*half, 255)
+}
+
+// colourLayout has the 16 cells of Y, then of Cb and of Cr. Chroma is stretched,
+// and most near grey, where the colours of photos lie.
+func colourLayout(p *picture, value []byte) {
+	for c := range p.tiny {
+		for i, sum := range cellSums(&p.tiny[c]) {
+			v := (sum + 4) / 9
+			if c > 0 {
+				d := sum - 9*128
+				v = 128 + d*170/(abs(d)+9*44)
+			}
+			value[c*16+i] = clamp(v)
+		}
+	}
+}
+
+// cellSums adds up the nine samples in each cell of a 4x4 grid.
+func cellSums(plane *[tiny * tiny]uint8) (sums [16]int) {
+	for y := range tiny {
+		for x := range 4 {
+			s := plane[y*tiny+3*x:][:3]
+			sums[y/3*4+x] += int(s[0]) + int(s[1]) + int(s[2])
+		}
+	}
+	return sums
+}
+
+// colourTexture has, for each plane, a histogram of the changes over a short
+// step and one of those over a long step.
+func colourTexture(p *picture, value []byte) {
+	for c := range p.half {
+		bins := &changeBins[min(c, 1)]
+		changes(value[c*16:][:8], p.half[c][:], half, 1, bins)
+		changes(value[c*16+8:][:8], p.coarse[c][:], coarse, 2, bins)
+	}
+}
+
+// changeBins sorts a change in luminance, and one in chroma, into octaves.
+var changeBins = func() (bins [2][512]uint8) {
+	for d := range 512 {
+		bins[0][d] = uint8(min(bits.Len(uint(d/2)), 7))
+		bins[1][d] = uint8(min(bits.Len(uint(d*2/3)), 7))
+	}
+	return bins
+}()
+
+func changes(value, plane []uint8, side, step int, bins *[512]uint8) {
+	var counts [8]int32
+	n := side - step
+	for y := range n {
+		row := plane[y*side:][:n]
+		right, below := plane[y*side+step:][:n], plane[(y+step)*side:][:n]
+		for x, v := range row {
+			counts[bins[(abs(int(v)-int(right[x]))+abs(int(v)-int(below[x])))&511]&7]++
+		}
+	}
+	roots(value, counts[:], n*n, 255)
+}
