@@ -1,0 +1,10 @@
+package kernel
+
+// hasSAD is true because every arm64 CPU has the instructions.
+func hasSAD() bool { return true }
+
+// sadVector does n rows, a multiple of sadGroup. It stops and returns false
+// rather than read a row after last.
+//
+//go:noescape
+func sadVector(dst *float32, query, column *byte, rows *uint16, n, size, last int, scale float32) bool
