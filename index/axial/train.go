@@ -35,7 +35,10 @@ const (
 func Schemes() []Scheme { return []Scheme{Random, Splitting, Pairwise, Blocking, PCA} }
 
 // The range of a trained basis's size.
-const MinSize, MaxSize = 16, 256
+const (
+	MinSize = 16
+	MaxSize = 256
+)
 
 // MaxSample is the most images that Train learns from. Given more, it picks that
 // many at random.
