@@ -99,8 +99,8 @@ func paper(photos []file, queries, seeds int, out string) error {
 		}
 	}
 	return errors.Join(
-		drawFigure(filepath.Join(out, "axial-recall.svg"), "Recall, %", results, whole, func(s scores) float64 { return 100 * s.recall }),
-		drawFigure(filepath.Join(out, "axial-effort.svg"), "Mean effort to completion, images", results, whole, func(s scores) float64 { return s.effort }),
+		drawFigure(filepath.Join(out, "axial-recall.png"), "Recall, %", results, whole, func(s scores) float64 { return 100 * s.recall }),
+		drawFigure(filepath.Join(out, "axial-effort.png"), "Mean effort to completion, images", results, whole, func(s scores) float64 { return s.effort }),
 		e.drawSheet(filepath.Join(out, "axial-results.jpg"), sheet),
 	)
 }

@@ -124,8 +124,9 @@ func busiest(p plane) []patch {
 		detail int
 	}
 	w, h := min(side, p.w), min(side, p.h)
-	for y := 0; y+h <= p.h; y += h {
-		for x := 0; x+w <= p.w; x += w {
+	for top := 0; top < p.h; top += h {
+		for left := 0; left < p.w; left += w {
+			x, y := min(left, p.w-w), min(top, p.h-h)
 			// Both diagonals, which cross any line through the patch.
 			detail := 1
 			for i := 1; i < min(w, h); i++ {

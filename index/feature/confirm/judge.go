@@ -54,7 +54,7 @@ var (
 		spread: [2]int64{level * level / 4, level * level / 2},
 	}
 	chromaTolerance = tolerance{
-		floor: [2]int64{3 * level, 10 * level},
+		floor: [2]int64{3 * level, 7 * level},
 		base:  11 * level, slope: 50, most: 80 * level,
 		patch:  [2]int64{2 * level, 6 * level},
 		mean:   [2]int64{3 * level / 4, 13 * level / 4},
@@ -65,15 +65,30 @@ var (
 
 // compare returns the worst difference between two pictures of one size.
 func compare(p, q picture, h history) finding {
+	noLeak := func(int) int64 { return 0 }
+	// The other planes are premultiplied, so a difference in alpha explains theirs.
+	var alpha grid
+	if p.alpha.pix != nil || q.alpha.pix != nil {
+		alpha = measure(p.alpha.orOpaque(), q.alpha.orOpaque())
+		for _, f := range []finding{h.detail(alpha, lumaTolerance, noLeak), h.tone(alpha, lumaTolerance)} {
+			if f.score > tolerated {
+				return finding{f.score, "the transparency differs", f.where}
+			}
+		}
+	}
+
 	// Chroma is compared at half size, which is all that most files keep.
 	cb, cr := measure(p.cb.halved(), q.cb.halved()), measure(p.cr.halved(), q.cr.halved())
 	y := measure(p.y, q.y)
-	// Errors in strong colours reach the luminance when they are clipped to RGB.
+	// Errors at edges of colour or alpha reach the luminance when they are clipped.
 	leak := func(i int) int64 {
 		j := i/y.w/2*cb.w + i%y.w/2
-		return max(cb.cells[j].contrast(), cr.cells[j].contrast()) / 14
+		contrast := max(cb.cells[j].contrast(), cr.cells[j].contrast())
+		if alpha.cells != nil {
+			contrast = max(contrast, alpha.cells[i].contrast()/2)
+		}
+		return contrast / 14
 	}
-	noLeak := func(int) int64 { return 0 }
 
 	var worst finding
 	add := func(f finding, scale int, reason string) {
@@ -88,19 +103,8 @@ func compare(p, q picture, h history) finding {
 		add(h.tone(g, chromaTolerance), 2, "the colours differ")
 	}
 	regions := textures(p.y, q.y)
-	add(shift(regions), 1, "one picture is shifted against the other")
+	add(h.shift(regions), 1, "one picture is shifted against the other")
 	add(grain(regions), 1, "the fine texture differs")
-
-	if p.alpha.pix != nil || q.alpha.pix != nil {
-		g := measure(p.alpha.orOpaque(), q.alpha.orOpaque())
-		const reason = "the transparency differs"
-		for _, f := range []finding{h.detail(g, lumaTolerance, noLeak), h.tone(g, lumaTolerance)} {
-			if f.score > tolerated {
-				// The other planes are premultiplied, so this is the cause of theirs.
-				return finding{f.score, reason, f.where}
-			}
-		}
-	}
 	return worst
 }
 
@@ -168,9 +172,12 @@ func (h history) detail(g grid, t tolerance, leak func(cell int) int64) (f findi
 
 // tone finds differences too faint to be a peak, but too wide to be noise.
 func (h history) tone(g grid, t tolerance) (f finding) {
-	patch, mean := h.choose(t.patch), h.choose(t.mean)
+	patch, mean, spread := h.choose(t.patch), h.choose(t.mean), h.choose(t.spread)
 	if h.palette {
 		patch *= 2
+		if t.chroma {
+			mean, spread = mean+mean/2, 4*spread // dithering cannot reach every hue
+		}
 	}
 	if h.resized && !h.lossy {
 		patch, mean = patch+level, mean+level/2 // some resizers round down
@@ -204,7 +211,7 @@ func (h history) tone(g grid, t tolerance) (f finding) {
 	f.note(d.sum*cellSide*cellSide, mean*g.samples+contrast*4/3, whole)
 	// Dark and nearly blank pictures are close in every absolute measure, so they
 	// are held to what little variance they have.
-	f.note(d.variance(n), h.choose(t.spread)+max(a.variance(n), b.variance(n))/10, whole)
+	f.note(d.variance(n), spread+max(a.variance(n), b.variance(n))/10, whole)
 	return f
 }
 

@@ -50,7 +50,7 @@ func (t *texture) addRow(a, b plane, y, from, to int) {
 
 // shift finds where one plane is the other moved, which in a soft picture
 // leaves no tall peak. The least-squares shift is 4*gd/gg pixels.
-func shift(regions []texture) (f finding) {
+func (h history) shift(regions []texture) (f finding) {
 	// note holds a shift to the given tenths of a pixel. A slope of one level or
 	// two is added to each sample, so that flat regions show no shift.
 	note := func(t texture, tenths int64) {
@@ -60,7 +60,9 @@ func shift(regions []texture) (f finding) {
 	}
 	var whole texture
 	for _, t := range regions {
-		note(t, 4)
+		if !h.palette { // a tone that is off on one side of an edge looks like a shift
+			note(t, 6)
+		}
 		whole.where, whole.samples = whole.where.Union(t.where), whole.samples+t.samples/4
 		for axis := range t.gg {
 			whole.gg[axis] += t.gg[axis]
