@@ -1,6 +1,10 @@
 package feature
 
-import "strconv"
+import (
+	"strconv"
+
+	"github.com/axialdb/axialdb/codec/raster"
+)
 
 // A Match says how near two pictures are, and how one lies on the other.
 type Match struct {
@@ -47,17 +51,59 @@ func (o Orientation) String() string {
 	return names[o]
 }
 
-// source returns the index of the sample that o moves to (x, y) in a square
-// of the given side.
-func (o Orientation) source(x, y, side int) int {
-	if o&flipped != 0 {
-		y = side - 1 - y
+// inverse returns the orientation that undoes o.
+func (o Orientation) inverse() Orientation {
+	if o == transposed|mirrored || o == transposed|flipped {
+		return o ^ (mirrored | flipped)
+	}
+	return o
+}
+
+func (o Orientation) turnRect(r Rect) Rect {
+	if o&transposed != 0 {
+		r = Rect{r.Y0, r.X0, r.Y1, r.X1}
 	}
 	if o&mirrored != 0 {
-		x = side - 1 - x
+		r.X0, r.X1 = 1-r.X1, 1-r.X0
 	}
+	if o&flipped != 0 {
+		r.Y0, r.Y1 = 1-r.Y1, 1-r.Y0
+	}
+	return r
+}
+
+func (o Orientation) turnRaster(r *raster.Raster) *raster.Raster {
+	if o == 0 {
+		return r
+	}
+	turned := &raster.Raster{Facts: r.Facts}
 	if o&transposed != 0 {
-		x, y = y, x
+		turned.Width, turned.Height = r.Height, r.Width
 	}
-	return y*side + x
+	o.turnPlane(turned.Y[:], r.Y[:], side)
+	o.turnPlane(turned.Cb[:], r.Cb[:], raster.ChromaSide)
+	o.turnPlane(turned.Cr[:], r.Cr[:], raster.ChromaSide)
+	if r.Alpha != nil {
+		turned.Alpha = new([side * side]uint8)
+		o.turnPlane(turned.Alpha[:], r.Alpha[:], side)
+	}
+	return turned
+}
+
+func (o Orientation) turnPlane(dst, src []uint8, n int) {
+	first, right, down := 0, 1, n // where src has the first sample of dst, and its neighbours
+	if o&transposed != 0 {
+		right, down = down, right
+	}
+	if o&mirrored != 0 {
+		first, right = first+(n-1)*right, -right
+	}
+	if o&flipped != 0 {
+		first, down = first+(n-1)*down, -down
+	}
+	for y := range n {
+		for x := range n {
+			dst[y*n+x] = src[first+y*down+x*right]
+		}
+	}
 }

@@ -9,23 +9,18 @@ import (
 // A Query is a picture prepared for comparison with many others. It is safe
 // for concurrent use.
 type Query struct {
-	raster *raster.Raster
-	views  func() []Signature // indexed by orientation
+	turns func() []*picture // indexed by Orientation
 }
 
 // NewQuery returns a query for r. With anyOrientation it also matches pictures
-// that are mirrored or turned by quarters.
+// that are mirrored or turned by quarters, for eight times the work.
 func NewQuery(r *raster.Raster, anyOrientation bool) *Query {
-	return &Query{raster: r, views: sync.OnceValue(func() []Signature {
-		views := Signatures(r)
+	return &Query{sync.OnceValue(func() []*picture {
+		turns := []*picture{new(picture).reset(r)}
 		for o := Orientation(1); anyOrientation && o < orientations; o++ {
-			var s Signature
-			for i := range s {
-				s[i] = views[0][o.source(i%SignatureSide, i/SignatureSide, SignatureSide)]
-			}
-			views = append(views, s)
+			turns = append(turns, new(picture).reset(o.turnRaster(r)))
 		}
-		return views
+		return turns
 	})}
 }
 
@@ -37,35 +32,74 @@ type Probe struct {
 
 // Probes returns searches that together miss no match: if Compare accepts a
 // picture at threshold, some row of its Signatures has at least MinCorrelation
-// with some probe.
+// with some probe. Up to Same there is one for each orientation, and beyond it
+// a few dozen.
 func (q *Query) Probes(threshold float64) []Probe {
-	floor := 1 - threshold - 1e-9
 	if threshold >= 1 {
-		floor = -1
+		return []Probe{{q.turns()[0].plain.row, -1}}
 	}
+	// Compare accepts only if its measure from the query is within threshold. That
+	// measure is on one of two scales, and is at least the layer that is the
+	// gate of that scale. Each floor undoes a scale and a gate, less far more
+	// than they can lose to rounding.
+	floor := func(score, slack float64) float64 { return max(1-float64(score*slack)-1e-6, -1) }
 	var probes []Probe
-	for _, s := range q.views() {
-		probes = append(probes, Probe{s, floor})
+	for _, p := range q.turns() {
+		plain := floor(min(threshold/Same, 1), sameSlack(p.raster))
+		if threshold <= Same {
+			probes = append(probes, Probe{p.plain.row, plain})
+			continue
+		}
+		first := len(probes)
+		for _, g := range p.allGuesses() {
+			probes = append(probes, Probe{g.signature, floor(editedScore(threshold), editedSlack)})
+		}
+		probes[first].MinCorrelation = min(probes[first].MinCorrelation, plain)
 	}
 	return probes
 }
 
 // Compare reports whether stored is within threshold of the query, and if so
-// how they match. The match does not depend on threshold.
-func (q *Query) Compare(stored *raster.Raster, threshold float64) (Match, bool) {
-	whole := Rect{0, 0, 1, 1}
-	m := Match{Distance: 1, Query: whole, Stored: whole}
-	row := Signatures(stored)[0]
-	for o, s := range q.views() {
-		if d := 1 - Correlation(&s, &row); d < m.Distance {
-			m.Distance, m.Orientation = d, Orientation(o)
+// how they match. The match does not depend on threshold, and the distance is
+// the same with the pictures exchanged.
+func (q *Query) Compare(stored *raster.Raster, threshold float64) (best Match, found bool) {
+	other := borrowPicture(stored)
+	defer pictures.Put(other)
+	for o := range Orientation(len(q.turns())) {
+		if m, ok := q.compareTurned(o, other, threshold); ok && (!found || m.Distance < best.Distance) {
+			best, found, threshold = m, true, m.Distance
 		}
 	}
-	if q.raster.LaterFrames != stored.LaterFrames {
-		m.Distance = max(m.Distance, 2*Same)
+	return best, found
+}
+
+// compareTurned takes the greater of the measures from each picture to the
+// other, which is what makes the distance symmetric.
+func (q *Query) compareTurned(o Orientation, stored *picture, threshold float64) (Match, bool) {
+	m, ok := measure(q.turns()[o], stored, threshold)
+	if !ok || o == 0 && m.Distance <= Same { // the layers of Same are symmetric already
+		return m, ok
 	}
-	if m.Distance > threshold {
+	if o != 0 {
+		stored = borrowPicture(o.inverse().turnRaster(stored.raster))
+		defer pictures.Put(stored)
+	}
+	back, ok := measure(stored, q.turns()[0], threshold)
+	m.Distance = max(m.Distance, back.Distance)
+	m.Orientation, m.Query = o, o.inverse().turnRect(m.Query)
+	return m, ok
+}
+
+// measure is the distance from a to b. It is on the scale of Same if they pass
+// all its layers, and otherwise on the scale of Edited.
+func measure(a, b *picture, threshold float64) (Match, bool) {
+	m := Match{Query: Rect{0, 0, 1, 1}, Stored: Rect{0, 0, 1, 1}}
+	if score := sameScore(a, b); score <= 1 {
+		m.Distance = Same * score
+		return m, m.Distance <= threshold
+	}
+	if threshold <= Same {
 		return Match{}, false
 	}
-	return m, true
+	return measureEdited(a, b, threshold)
 }

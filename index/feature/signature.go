@@ -1,63 +1,198 @@
 package feature
 
 import (
+	"cmp"
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/axialdb/axialdb/codec/raster"
+	"github.com/axialdb/axialdb/index/internal/kernel"
 )
 
 // SignatureSide is the number of rows, and of columns, of a Signature.
 const SignatureSide = 16
 
-// A Signature is the coarse structure of one view of a picture, row by row.
-// Its values are in -127..127 and are never all zero.
+// A Signature is the coarse structure of one view of a picture: where it is
+// lighter than its surroundings, and which way its edges run. It is a small
+// image, row by row, whose lowest cosine waves carry most of that, though it
+// does not look like the picture. Its values are in -127..127 and are never
+// all zero.
 type Signature [SignatureSide * SignatureSide]int8
 
 // Correlation is the cosine of the angle between two signatures.
 func Correlation(a, b *Signature) float64 {
-	var ab, aa, bb int32
-	for i := range a {
-		x, y := int32(a[i]), int32(b[i])
-		ab, aa, bb = ab+x*y, aa+x*x, bb+y*y
-	}
+	ab, aa, bb := kernel.Dot(a[:], b[:]), kernel.Dot(a[:], a[:]), kernel.Dot(b[:], b[:])
 	return float64(ab) / math.Sqrt(float64(aa)*float64(bb))
 }
 
 // Signatures returns the rows that an index keeps for a picture. The first is
-// the plain view.
+// the plain view. A picture with a border has another without it, and a
+// transparent picture has those on white and on black.
 func Signatures(r *raster.Raster) []Signature {
-	const n, cell = SignatureSide, raster.Side / SignatureSide
-	var sums, blurred [n * n]int64
-	for i, v := range r.Y {
-		sums[i/raster.Side/cell*n+i%raster.Side/cell] += int64(v)
+	p := borrowPicture(r)
+	defer pictures.Put(p)
+	sheets := p.allSheets()
+	rows := make([]Signature, len(sheets))
+	for i, s := range sheets {
+		rows[i] = s.row
 	}
-	taps := [...]int64{2, 7, 14, 18, 14, 7, 2}
-	for i := range blurred {
-		for dy, wy := range taps {
-			for dx, wx := range taps {
-				blurred[i] += wy * wx * sums[min(max(i/n+dy-3, 0), n-1)*n+min(max(i%n+dx-3, 0), n-1)]
-			}
+	return rows
+}
+
+// A signature draws on three maps of a sheet, each from -1 to 1 whatever the
+// contrast, so that neither a change of tone nor a bold overlay dominates.
+// Three coarse maps tell as many pictures apart as one fine map, and bear a
+// larger shift, so fewer views cover all crops.
+const (
+	lightness = iota // lighter or darker than the surroundings
+	upright          // edges that are vertical, or horizontal
+	slanting         // edges along one diagonal, or the other
+	mapCount
+)
+
+// maps holds row y of all the maps before row y+1 of any.
+type maps [sheetSide * mapCount * sheetSide]float32
+
+var surroundings = newBlur(sheetSide, sheetSide, 0.08*sheetSide)
+
+func (m *maps) draw(grey *[sheetSide * sheetSide]float32) {
+	const n = sheetSide
+	var around [n * n]float32
+	surroundings.apply(around[:], grey[:])
+
+	// A slope well below faint counts for little, as it may be noise.
+	var slopes float32
+	for i := n; i < len(grey)-n; i += 5 {
+		slopes += abs(grey[i+n]-grey[i]) + abs(grey[i+1]-grey[i])
+	}
+	faint := 2.4 + slopes/1000
+	faint2 := mul(faint, faint)
+
+	for y := range n {
+		above, here, below := (*[n]float32)(grey[max(y-1, 0)*n:]), (*[n]float32)(grey[y*n:]), (*[n]float32)(grey[min(y+1, n-1)*n:])
+		mean, out := (*[n]float32)(around[y*n:]), (*[mapCount * n]float32)(m[y*mapCount*n:])
+		left, centre := here[0], here[0]
+		for x := range n {
+			right := here[min(x+1, n-1)]
+			gx, gy, lighter := right-left, below[x]-above[x], centre-mean[x]
+			xx, yy := mul(gx, gx), mul(gy, gy)
+			scale := 1 / (xx + yy + faint2)
+			out[lightness*n+x] = lighter / (abs(lighter) + faint)
+			out[upright*n+x] = (xx - yy) * scale
+			out[slanting*n+x] = (gx + gx) * gy * scale
+			left, centre = centre, right
 		}
 	}
-	var detail [n * n]int64
-	var total int64
-	for i := range detail {
-		d := float64(sums[i]*64*64 - blurred[i])
-		detail[i] = int64(math.Copysign(math.Sqrt(math.Abs(d)), d))
-		total += detail[i]
-	}
-	window := [n]int64{20, 34, 44, 51, 56, 60, 63, 64, 64, 63, 60, 56, 51, 44, 34, 20}
-	var peak int64
-	for i := range detail {
-		detail[i] = (detail[i]*n*n - total) * window[i/n] * window[i%n]
-		peak = max(peak, detail[i], -detail[i])
-	}
-	var s Signature
-	for i := range s {
-		s[i] = 1
-		if peak > 0 {
-			s[i] = int8(detail[i] * 127 / peak)
+}
+
+// sign sets dst to the signature of a view.
+func (m *maps) sign(dst *Signature, v view) {
+	var half [waveCount * mapCount * sheetSide]float32
+	var spectra [waveCount * mapCount * waveCount]float32
+	kernel.Multiply(half[:], v.y.waves, m[:], mapCount*sheetSide)
+	kernel.Multiply(spectra[:], half[:], v.x.transposed, waveCount)
+	layout().pack(dst, &spectra)
+}
+
+// A packing weighs the waves of the three maps, and gives each a wave of the
+// signature to ride on: the heavier, the lower. An index that keeps only the
+// lowest waves of a signature then has a tight bound on its correlations.
+type packing struct {
+	terms           []term
+	waves, backward []float32 // the signature's cosine waves, and their transpose
+}
+
+type term struct {
+	from, to, source uint8 // indexes of spectra, of the signature's waves, and of the map
+	weight           float32
+}
+
+var layout = sync.OnceValue(func() *packing {
+	const n = SignatureSide
+	p := new(packing)
+	for i := range waveCount * mapCount * waveCount {
+		u, source, v := i%waveCount, i/waveCount%mapCount, i/waveCount/mapCount
+		if w := taper(source, u, v); w > 0.1 {
+			p.terms = append(p.terms, term{from: uint8(i), source: uint8(source), weight: w})
 		}
 	}
-	return []Signature{s}
+	slices.SortStableFunc(p.terms, func(a, b term) int { return cmp.Compare(b.weight, a.weight) })
+	lowest := make([]int, n*n)
+	for i := range lowest {
+		lowest[i] = i
+	}
+	frequency := func(i int) int { return i%n*(i%n) + i/n*(i/n) }
+	slices.SortStableFunc(lowest, func(a, b int) int { return cmp.Compare(frequency(a), frequency(b)) })
+	for i := range p.terms {
+		t := &p.terms[i]
+		t.to = uint8(lowest[i+1])
+		t.weight /= spread(int(t.source), int(t.from%waveCount), int(t.from/waveCount/mapCount))
+	}
+	p.waves, p.backward = table(n, n, func(k, i int) float32 {
+		if k == 0 {
+			return sqrt(0.5)
+		}
+		return cosPi(float32(k) * (float32(i) + 0.5) / n)
+	})
+	return p
+})
+
+// taper is the share that wave (u, v) of a map should have in a signature. The
+// lowest waves are alike in many pictures, and the highest bear no shift.
+func taper(source, u, v int) float32 {
+	k2 := float32(u*u + v*v)
+	past := k2 / [mapCount]float32{34, 21, 21}[source]
+	for range 3 {
+		past = mul(past, past)
+	}
+	return sqrt(min(k2/4, 1) / (1 + past))
+}
+
+// spread is roughly how much wave (u, v) of a map varies among photos.
+func spread(source, u, v int) float32 {
+	s := float32(1)
+	if source != lightness {
+		s = 1.4 / sqrt(sqrt(float32(u*u+v*v)))
+	}
+	if source != slanting && u*v == 0 {
+		s *= 1.4
+	}
+	return s
+}
+
+// weakMap is the length of a map's weighted waves at which it counts half.
+// Photos have about 0.2.
+const weakMap = 0.04
+
+func (p *packing) pack(dst *Signature, spectra *[waveCount * mapCount * waveCount]float32) {
+	var waves, half, pixels [SignatureSide * SignatureSide]float32
+	var scales [mapCount]float32
+	for _, t := range p.terms {
+		w := mul(spectra[t.from], t.weight)
+		waves[t.to] = w
+		scales[t.source] += mul(w, w)
+	}
+	// The constant wave makes up what a nearly blank picture lacks, so that its
+	// signature is not its noise.
+	lacking := float32(1)
+	for i, energy := range scales {
+		lacking -= energy / (energy + weakMap*weakMap)
+		scales[i] = 1 / sqrt(energy+weakMap*weakMap)
+	}
+	waves[0] = sqrt(max(lacking, 0))
+	for _, t := range p.terms {
+		waves[t.to] *= scales[t.source]
+	}
+	kernel.Multiply(half[:], p.backward, waves[:], SignatureSide)
+	kernel.Multiply(pixels[:], half[:], p.waves, SignatureSide)
+
+	var peak uint32 // positive floats are ordered as their bits are
+	for _, v := range &pixels {
+		peak = max(peak, math.Float32bits(abs(v)))
+	}
+	scale := 127 / math.Float32frombits(peak)
+	for i, v := range &pixels {
+		dst[i] = int8(int32(mul(v, scale)+128.5) - 128)
+	}
 }

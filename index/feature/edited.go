@@ -1,0 +1,66 @@
+package feature
+
+// editedSlack is how far below 1 the correlation of the best view may fall at
+// Edited.
+const editedSlack = 0.4
+
+// editedDistance puts a score on the scale that runs from just above Same,
+// through Edited at a score of 1, to 1.
+func editedDistance(score float64) float64 {
+	return min(Same+float64((Edited-Same)*max(score, 0.01)), 1)
+}
+
+// editedScore is the highest score within a distance that is below 1.
+func editedScore(distance float64) float64 { return (distance - Same) / (Edited - Same) }
+
+// measureEdited finds where b lies on a, and scores them by the worst of its
+// layers. The cheap layers come first, and it stops once past threshold.
+func measureEdited(a, b *picture, threshold float64) (Match, bool) {
+	var m Match
+	within := func(score float64) bool {
+		m.Distance = max(m.Distance, editedDistance(score))
+		return m.Distance <= threshold
+	}
+
+	from, to, correlation := bestGuess(a, b)
+	if !within((1 - correlation) / editedSlack) {
+		return Match{}, false
+	}
+	fit := onto(from.view.x.centre, from.view.y.centre, from.view.x.length, from.view.y.length).inverse()
+	for i := range levels {
+		var score float32
+		if fit, score = levels[i].align(from.sheet, to, fit); !within(float64(score)) {
+			return Match{}, false
+		}
+	}
+	shared := newOverlap(from.sheet, to, fit)
+	d := shared.compareDetail()
+	if !within(float64(d.score())) || !within(float64(shared.colourScore(&d))) {
+		return Match{}, false
+	}
+	across := from.sheet.place().inverse().then(fit).then(to.place())
+	m.Query, m.Stored = covered(across.inverse()), covered(across)
+	return m, true
+}
+
+// bestGuess returns the view of a and the sheet of b that correlate best.
+func bestGuess(a, b *picture) (from *guess, to *sheet, correlation float64) {
+	guesses := a.allGuesses()
+	correlation = -2
+	for _, s := range b.allSheets() {
+		for i := range guesses {
+			if c := Correlation(&guesses[i].signature, &s.row); c > correlation {
+				from, to, correlation = &guesses[i], s, c
+			}
+		}
+	}
+	return from, to, correlation
+}
+
+// covered returns the part of one raster on which m puts another, leaving out
+// any slight turn.
+func covered(m affine) Rect {
+	x, y := m.apply(0.5, 0.5)
+	edge := func(centre, length, way float32) float64 { return float64(clamp(centre+mul(length, way), 0, 1)) }
+	return Rect{edge(x, m.xx, -0.5), edge(y, m.yy, -0.5), edge(x, m.xx, 0.5), edge(y, m.yy, 0.5)}
+}

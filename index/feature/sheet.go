@@ -1,0 +1,142 @@
+package feature
+
+import (
+	"image"
+
+	"github.com/axialdb/axialdb/codec/raster"
+)
+
+const (
+	side      = raster.Side
+	sheetSide = side / 2
+)
+
+var wholeRaster = image.Rect(0, 0, side, side)
+
+// A sheet is one way to see a picture: on white or on black if it is
+// transparent, and with or without its border. An index has a row for each.
+type sheet struct {
+	raster *raster.Raster
+	luma   *[side * side]uint8 // the whole raster over this sheet's background
+	frame  image.Rectangle     // the samples of the raster that the sheet shows
+	grey   [sheetSide * sheetSide]float32
+	row    Signature // of the plain view
+}
+
+func (s *sheet) reset(r *raster.Raster, luma *[side * side]uint8, frame image.Rectangle) {
+	s.raster, s.luma, s.frame = r, luma, frame
+	if frame == wholeRaster {
+		s.halve()
+	} else {
+		s.resample()
+	}
+	var m maps
+	m.draw(&s.grey)
+	m.sign(&s.row, views()[0])
+}
+
+// halve is resample for a sheet that shows the whole raster.
+func (s *sheet) halve() {
+	for y := range sheetSide {
+		rows, out := (*[2 * side]uint8)(s.luma[2*y*side:]), (*[sheetSide]float32)(s.grey[y*sheetSide:])
+		for x := range out {
+			out[x] = float32(int32(rows[2*x])+int32(rows[2*x+1])+int32(rows[side+2*x])+int32(rows[side+2*x+1])) / 4
+		}
+	}
+}
+
+// A span is the samples of a raster that one sample of a sheet averages.
+type span struct {
+	at     [3]uint8
+	weight [3]int32 // their sum is the length of the frame
+}
+
+func spans(from, to int) (all [sheetSide]span) {
+	for i := range all {
+		start, end := i*(to-from), (i+1)*(to-from)
+		for k := range all[i].at {
+			at := start/sheetSide + k
+			all[i].at[k] = uint8(min(from+at, side-1))
+			all[i].weight[k] = int32(max(min(end, (at+1)*sheetSide)-max(start, at*sheetSide), 0))
+		}
+	}
+	return all
+}
+
+// resample averages the frame into grey.
+func (s *sheet) resample() {
+	across, down := spans(s.frame.Min.X, s.frame.Max.X), spans(s.frame.Min.Y, s.frame.Max.Y)
+	scale := 1 / float32(s.frame.Dx()*s.frame.Dy())
+	var line [256]int32 // any uint8 is an index
+	for y, v := range down {
+		row := func(k int) *[side]uint8 { return (*[side]uint8)(s.luma[int(v.at[k])*side:]) }
+		a, b, c := row(0), row(1), row(2)
+		for x := range side {
+			line[x] = v.weight[0]*int32(a[x]) + v.weight[1]*int32(b[x]) + v.weight[2]*int32(c[x])
+		}
+		out := (*[sheetSide]float32)(s.grey[y*sheetSide:])
+		for x := range across {
+			h := &across[x]
+			out[x] = scale * float32(h.weight[0]*line[h.at[0]]+h.weight[1]*line[h.at[1]]+h.weight[2]*line[h.at[2]])
+		}
+	}
+}
+
+const (
+	borderNoise = 6         // how far a border's samples stray from its shade
+	leastBorder = side / 12 // the views cover borders that add up to less
+	leastInside = side / 4
+)
+
+// trim returns the part of a plane inside its border: on each side, the lines
+// of one shade. It takes only the outermost shade, so that a picture with a
+// border added is trimmed to the picture as it was.
+func trim(luma *[side * side]uint8) image.Rectangle {
+	in := wholeRaster
+	for range 2 { // a border at the sides may stop short of one above and below
+		if in.Min.Y == 0 {
+			in.Min.Y = borderDepth(luma, in.Min.X, 1, in.Dx(), side, side)
+		}
+		if in.Max.Y == side {
+			in.Max.Y -= borderDepth(luma, (side-1)*side+in.Min.X, 1, in.Dx(), -side, side)
+		}
+		if in.Dy() < leastInside {
+			return wholeRaster
+		}
+		if in.Min.X == 0 {
+			in.Min.X = borderDepth(luma, in.Min.Y*side, side, in.Dy(), 1, side)
+		}
+		if in.Max.X == side {
+			in.Max.X -= borderDepth(luma, in.Min.Y*side+side-1, side, in.Dy(), -1, side)
+		}
+		if in.Dx() < leastInside {
+			return wholeRaster
+		}
+	}
+	if side-min(in.Dx(), in.Dy()) < leastBorder || blank(luma, in) {
+		return wholeRaster
+	}
+	return in
+}
+
+// blank reports whether part of a plane has one shade, as the middle stripe of
+// a flag does.
+func blank(luma *[side * side]uint8, part image.Rectangle) bool {
+	part = part.Inset(3)
+	first := part.Min.Y*side + part.Min.X
+	return borderDepth(luma, first, 1, part.Dx(), side, part.Dy()) == part.Dy()
+}
+
+// borderDepth counts the lines of one shade, from the line that starts at
+// sample first. It includes the line where the border ends, which is a blend.
+func borderDepth(luma *[side * side]uint8, first, along, length, inwards, most int) int {
+	shade := int(luma[first+length/2*along])
+	for depth := range most {
+		for i := range length {
+			if d := int(luma[first+depth*inwards+i*along]) - shade; d < -borderNoise || d > borderNoise {
+				return depth + min(depth, 1)
+			}
+		}
+	}
+	return most
+}
