@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"math"
 )
 
 // Format is the version of everything that is stored, backups included.
@@ -32,7 +33,9 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 type BackupImage struct {
 	Key      string
 	Size     int // of the file, stored or not
+	ModTime  int64
 	Metadata []byte
+	Attached []byte // from AppendNamed
 	Raster   []byte // from AppendRaster
 	File     []byte // empty if only the index is kept
 }
@@ -63,8 +66,8 @@ func (b *BackupWriter) checked(parts ...[]byte) error {
 
 // Write adds one image.
 func (b *BackupWriter) Write(img *BackupImage) error {
-	fields := appendUints(appendBytes(nil, img.Key), uint64(img.Size))
-	fields = appendBytes(appendBytes(fields, img.Metadata), img.Raster)
+	fields := appendUints(appendBytes(nil, img.Key), uint64(img.Size), uint64(img.ModTime))
+	fields = appendBytes(appendBytes(appendBytes(fields, img.Metadata), img.Attached), img.Raster)
 	if err := b.checked(binary.LittleEndian.AppendUint32(nil, uint32(len(fields)+len(img.File)))); err != nil {
 		return err
 	}
@@ -134,7 +137,8 @@ func (b *BackupReader) Read() (*BackupImage, error) {
 		return nil, err
 	}
 	in := reader{rest: block}
-	img := &BackupImage{Key: string(in.bytes()), Size: in.upTo(1<<31 - 1), Metadata: in.bytes(), Raster: in.bytes()}
+	img := &BackupImage{Key: string(in.bytes()), Size: in.upTo(math.MaxInt32), ModTime: int64(in.uint())}
+	img.Metadata, img.Attached, img.Raster = in.bytes(), in.bytes(), in.bytes()
 	img.File = in.take(len(in.rest))
 	return img, in.finish("backup")
 }

@@ -19,6 +19,13 @@ func appendUints(b []byte, values ...uint64) []byte {
 	return b
 }
 
+func appendNumbers(b []byte, numbers []*uint64) []byte {
+	for _, n := range numbers {
+		b = appendUints(b, *n)
+	}
+	return b
+}
+
 func appendBytes[T string | []byte](b []byte, value T) []byte {
 	return append(appendUints(b, uint64(len(value))), value...)
 }
@@ -40,6 +47,12 @@ func (r *reader) uint() uint64 {
 	}
 	r.rest = r.rest[n:]
 	return v
+}
+
+func (r *reader) numbers(numbers []*uint64) {
+	for _, n := range numbers {
+		*n = r.uint()
+	}
 }
 
 func (r *reader) upTo(limit int) int {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db/internal/store"
+	"github.com/axialdb/axialdb/index"
 )
 
 // Backup streams one snapshot to w, while writes go on, holding one image in
@@ -23,8 +24,10 @@ func (db *DB) Backup(ctx context.Context, w io.Writer) error {
 				img, err = tx.Get(key)
 			}
 			if err == nil {
-				p := img.picture
-				err = out.Write(&codec.BackupImage{Key: key, Size: p.size, Metadata: img.metadata, Raster: p.packed(), File: img.file})
+				err = out.Write(&codec.BackupImage{
+					Key: key, Size: img.picture.size, ModTime: img.modTime, Metadata: img.metadata,
+					Attached: codec.AppendNamed(nil, img.attached), Raster: img.picture.packed(), File: img.file,
+				})
 			}
 			if err != nil {
 				return err
@@ -63,7 +66,10 @@ func readBackup(in *codec.BackupReader, put func(string, *Image) error) error {
 		if err != nil {
 			return err
 		}
-		img := (&Image{picture: newPicture(r, b.Raster, b.Size)}).WithMetadata(b.Metadata)
+		img := (&Image{picture: newPicture(r, b.Raster, b.Size), modTime: b.ModTime}).WithMetadata(b.Metadata)
+		if img.attached, err = codec.DecodeNamed(b.Attached); err != nil {
+			return err
+		}
 		if len(b.File) > 0 {
 			img.file = b.File
 		}
@@ -134,6 +140,11 @@ func fill(ctx context.Context, dir string, each func(put func(key string, img *I
 	size := 0
 	flush := func() error {
 		defer func() { group, size = nil, 0 }()
+		index.Spread(len(group), 1, func(tasks func(func(int) bool)) {
+			for i := range tasks {
+				_ = db.prepare(group[i].image.picture) // fails only for a caller's feature
+			}
+		})
 		return db.Update(ctx, func(tx *Txn) (err error) {
 			for _, c := range group {
 				err = cmp.Or(err, tx.Put(c.key, c.image))
@@ -142,7 +153,7 @@ func fill(ctx context.Context, dir string, each func(put func(key string, img *I
 		})
 	}
 	err = each(func(key string, img *Image) error {
-		group, size = append(group, change{key, img}), size+len(img.file)+len(img.metadata)
+		group, size = append(group, change{key: key, image: img}), size+len(img.file)+len(img.metadata)+len(key)
 		if len(group) < groupImages && size < groupBytes {
 			return nil
 		}

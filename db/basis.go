@@ -15,12 +15,12 @@ func (db *DB) adopt(ctx context.Context, trained *index.Basis, scheme string) er
 		b, next := db.store.NewBatch(), fixedBasis()
 		if trained != nil {
 			next = &basis{b.Head.Commit, trained}
-			if err := b.SetBasis(next.id, codec.AppendBasis(nil, trained.Images())); err != nil {
+			if err := b.Set(store.Basis, next.id, codec.AppendBasis(nil, trained.Images())); err != nil {
 				return err
 			}
 		}
 		b.Head.Training = codec.Training{Basis: next.id, Scheme: scheme, Rebase: 1, Review: nextReview(b.Head)}
-		if err := db.commitBatch(b, nil, unchanged); err != nil {
+		if err := db.commitBatch(b, nil, edit{}); err != nil {
 			return err
 		}
 		db.basis.Store(next)
@@ -53,7 +53,7 @@ func (db *DB) rebase(ctx context.Context) error {
 				return b.DropOldBases()
 			}
 			return nil
-		}, func(c *index.Columns) *index.Columns { return c.Rebase(current.Basis, end) })
+		}, edit{columns: func(c *index.Columns) *index.Columns { return c.Rebase(current.Basis, end) }})
 		if err != nil {
 			return err
 		}
@@ -65,13 +65,13 @@ func (db *DB) rebase(ctx context.Context) error {
 func (db *DB) rewriteVectors(b *store.Batch, current *basis) (next uint64, err error) {
 	records := db.store.At(db.store.Head().Commit)
 	reader, count := db.newVectorReader(records), 0
-	for v, err := range records.Vectors(b.Head.Rebase) {
+	for v, err := range records.Records(store.Vector, b.Head.Rebase) {
 		if count++; err != nil || count > rebaseStep {
 			return v.ID, err
 		}
 		// A damaged vector is left for the next load to derive again.
 		if rows, bad := reader.decode(v.ID, v.Body); bad == nil && reader.vector.Basis != current.id {
-			if err := b.SetVector(v.ID, newVector(rows.Signatures, current).record); err != nil {
+			if err := b.Set(store.Vector, v.ID, newVector(rows.Signatures, current).record); err != nil {
 				return 0, err
 			}
 		}

@@ -28,7 +28,7 @@ func (db *DB) commitGroup(last *commit) *commit {
 	defer db.writer.Unlock()
 	b, basis := db.store.NewBatch(), db.basis.Load()
 	var group, accepted []*commit
-	var added []index.Image
+	var puts []*write
 	for c := last.next.Load(); c != nil; c = c.next.Load() {
 		records := make([]*store.Write, len(c.writes))
 		for i, w := range c.writes {
@@ -43,14 +43,13 @@ func (db *DB) commitGroup(last *commit) *commit {
 			continue // no other has seen its writes, so it fails alone
 		}
 		accepted = append(accepted, c)
-		for _, w := range c.writes {
-			if w.image != nil {
-				added = append(added, w.image.picture.vectorIn(basis).withID(w.records.ID))
-			}
-		}
+		puts = append(puts, slices.DeleteFunc(c.writes, func(w *write) bool { return w.image == nil })...)
 	}
 	if len(accepted) > 0 {
-		err := db.commitBatch(b, last, func(c *index.Columns) *index.Columns { return c.Apply(slices.Values(added), b.Removed) })
+		err := db.commitBatch(b, last, changeOf(puts, b.Removed, basis))
+		if err == nil {
+			db.counters.noteGroup(len(accepted), len(puts), len(b.Removed))
+		}
 		for _, c := range accepted {
 			c.err = err
 		}
@@ -65,11 +64,32 @@ func (db *DB) commitGroup(last *commit) *commit {
 	return last
 }
 
+func changeOf(puts []*write, removed []uint64, b *basis) edit {
+	return edit{
+		columns: func(c *index.Columns) *index.Columns {
+			return c.Apply(func(yield func(index.Image) bool) {
+				for _, w := range puts {
+					yield(w.image.picture.vectorIn(b).withID(w.records.ID))
+				}
+			}, removed)
+		},
+		table: func(t *index.Table) *index.Table {
+			set := setOf(t.Features())
+			return t.Apply(func(yield func(index.Row) bool) {
+				for _, w := range puts {
+					yield(index.Row{ID: w.records.ID, Values: set.pick(w.values)})
+				}
+			}, removed)
+		},
+	}
+}
+
 // commitBatch needs the writer's turn.
 func (db *DB) commitBatch(b *store.Batch, last *commit, change edit) error {
-	if err := b.Commit(db.oldest().head.Commit); err != nil {
+	oldest, _ := db.ends()
+	if err := b.Commit(oldest.head.Commit); err != nil {
 		return err
 	}
-	db.publish(b, last, change)
+	db.publish(b.Head, last, change)
 	return nil
 }

@@ -3,8 +3,6 @@ package db
 import (
 	"slices"
 	"strings"
-
-	"github.com/axialdb/axialdb/index"
 )
 
 // reads are all that a writable transaction learnt from its snapshot. If no
@@ -47,17 +45,11 @@ func (r *reads) addSearch(s *search, matches []Match, own *pending) {
 	r.searches = append(r.searches, read)
 }
 
-// A change is what a commit did to one key.
-type change struct {
-	key   string
-	image *Image // without its file; nil for a delete
-}
-
 func (r *reads) changedBy(c change) bool {
 	if r.keys[c.key] || slices.ContainsFunc(r.ranges, func(k *keyRange) bool { return k.holds(c.key) }) {
 		return true
 	}
-	return c.image != nil && slices.ContainsFunc(r.searches, func(s searchRead) bool { return s.wouldFind(c) })
+	return slices.ContainsFunc(r.searches, func(s searchRead) bool { return s.wouldFind(c) })
 }
 
 func (k *keyRange) holds(key string) bool {
@@ -65,10 +57,7 @@ func (k *keyRange) holds(key string) bool {
 }
 
 func (s searchRead) wouldFind(c change) bool {
-	if !index.Passes(s.probes, c.image.picture.signatures()) {
-		return false
-	}
-	m, ok := s.match(c.key, c.image)
+	m, ok := s.match(c)
 	return ok && (s.cutoff == nil || compareMatches(m, *s.cutoff) < 0)
 }
 

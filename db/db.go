@@ -1,9 +1,11 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -12,6 +14,7 @@ import (
 
 	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/db/internal/store"
+	"github.com/axialdb/axialdb/index/plan"
 )
 
 // Options change how a store is opened. The zero value is the default.
@@ -29,6 +32,17 @@ type Options struct {
 	// MaxPixels and MaxFileSize are the largest image that Decode accepts. They
 	// default to 500 megapixels and 1 GiB. A file must be under 2 GiB.
 	MaxPixels, MaxFileSize int64
+
+	// Features are the caller's own, beside the built-in ones.
+	Features []Feature
+
+	// Witnesses is how many images are compared with all others to predict what a
+	// layer of a [Model] will pass. It is 512 until it is set, and the store
+	// remembers it. Each put costs that many comparisons, in the background.
+	Witnesses int
+
+	// Logger hears of recovery, damage and background work. Nil is silence.
+	Logger *slog.Logger
 }
 
 func (o *Options) limits() raster.Limits {
@@ -39,13 +53,21 @@ func (o *Options) limits() raster.Limits {
 //
 // Locks are taken in the order of the fields that hold them.
 type DB struct {
-	options Options
-	store   *store.Store
-	basis   atomic.Pointer[basis] // of new vectors; changes with the writer's turn
+	options  Options
+	features featureSet
+	log      *slog.Logger
+	store    *store.Store
+	basis    atomic.Pointer[basis] // of new vectors; changes with the writer's turn
+	tally    atomic.Pointer[tally] // a recent one, to plan by
+	costs    plan.Costs
+	counters counters
 
 	tending  *semaphore.Weighted // one compaction at a time
 	training *semaphore.Weighted // one training at a time
-	loading  *semaphore.Weighted // one load of the columns at a time
+	keeping  *semaphore.Weighted // one upkeep at a time; guards saved
+	saved    tally
+	loading  *semaphore.Weighted // one load of an index at a time; guards tabled
+	tabled   featureSet
 	queue    queue
 	writer   sync.Mutex // the store's writer's turn
 
@@ -84,16 +106,23 @@ func open(dir string, mode store.Mode, options Options) (*DB, error) {
 	if dir == "" {
 		return nil, fmt.Errorf("%w: the store's folder has no name", ErrInvalidArgument)
 	}
-	if options.MaxPixels < 0 || options.MaxFileSize < 0 || options.MaxFileSize > math.MaxInt32 {
-		return nil, fmt.Errorf("%w: limits must not be negative, and MaxFileSize must be under 2 GiB", ErrInvalidArgument)
+	if options.MaxPixels < 0 || options.MaxFileSize < 0 || options.MaxFileSize > math.MaxInt32 ||
+		options.Witnesses < 0 || options.Witnesses > AllWitnesses {
+		return nil, fmt.Errorf("%w: MaxPixels, MaxFileSize and Witnesses must not be negative, and the last two must be under 2^31", ErrInvalidArgument)
+	}
+	features, err := newFeatureSet(options.Features)
+	if err != nil {
+		return nil, err
 	}
 	s, err := store.Open(dir, mode)
 	if err != nil {
 		return nil, fmt.Errorf("open %q: %w", dir, err)
 	}
 	db := &DB{
-		options: options, store: s,
-		tending: semaphore.NewWeighted(1), training: semaphore.NewWeighted(1), loading: semaphore.NewWeighted(1),
+		options: options, features: features, store: s,
+		log:     cmp.Or(options.Logger, slog.New(slog.DiscardHandler)).With("store", dir),
+		tending: semaphore.NewWeighted(1), training: semaphore.NewWeighted(1),
+		keeping: semaphore.NewWeighted(1), loading: semaphore.NewWeighted(1),
 		applied: new(commit),
 	}
 	db.snapshots = []*snapshot{db.newSnapshot(s.Head())}
@@ -101,8 +130,16 @@ func open(dir string, mode store.Mode, options Options) (*DB, error) {
 	db.queue.init(db.applied)
 	db.closing, db.beginClose = context.WithCancel(context.Background())
 	db.closeOnce = sync.OnceValue(db.close)
+	if s.Recovered() {
+		db.log.Info("recovered a store that was not closed")
+	}
+	if err := s.Damage(); err != nil {
+		db.log.Error("opened a damaged store for reading only", "error", err)
+	}
 	if db.writable() == nil {
-		db.startChore(db.reclaim)
+		db.startChore("reclaiming space", db.reclaimChore)
+		db.startChore("training", db.trainChore)
+		db.startChore("upkeep", db.upkeepChore)
 		go db.commitLoop(db.applied)
 	}
 	return db, nil
@@ -121,11 +158,15 @@ func (db *DB) close() error {
 	db.calls.Wait()
 	db.background.Wait()
 	close(db.queue.wake)
-	err := db.store.Tidy(context.Background(), host{db})
-	if errors.Is(err, ErrDiskFull) {
-		err = nil // tidying can wait
+	var err error
+	if db.writable() == nil {
+		err = errors.Join(db.lastUpkeep(), db.store.Tidy(context.Background(), host{db}))
 	}
-	return errors.Join(err, db.store.Close())
+	if err != nil {
+		db.log.Warn("upkeep at close failed", "error", err)
+	}
+	// No commit depends on that work, and the next writer takes it up.
+	return errors.Join(ignore(err, ErrDiskFull, ErrCorrupt), db.store.Close())
 }
 
 // enter admits a call, which must end with db.calls.Done.
@@ -139,6 +180,14 @@ func (db *DB) enter(ctx context.Context) error {
 		return err
 	}
 	db.calls.Add(1)
+	return nil
+}
+
+// usable is for a call that does not touch the store.
+func (db *DB) usable() error {
+	if db.closing.Err() != nil {
+		return ErrClosed
+	}
 	return nil
 }
 

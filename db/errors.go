@@ -3,6 +3,7 @@ package db
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/codec/raster"
@@ -15,6 +16,9 @@ var (
 	ErrInvalidKey       = errors.New("invalid key")
 	ErrInvalidThreshold = errors.New("invalid threshold")
 	ErrInvalidArgument  = errors.New("invalid argument")
+	ErrInvalidModel     = errors.New("invalid query model")
+	ErrInvalidVector    = errors.New("invalid vector")
+	ErrUnknownFeature   = errors.New("unknown feature")
 	ErrReadOnly         = errors.New("read-only")             // a write in View, or to a read-only store
 	ErrTxnDone          = errors.New("transaction has ended") // a Txn was used after its closure returned
 	ErrTxnTooLarge      = store.ErrTxnTooLarge                // the write was refused; earlier ones stand
@@ -50,3 +54,11 @@ func keyError(key string, err error) error {
 
 // corrupt reports a record that passed its checksum and still makes no sense.
 func corrupt(cause error) error { return fmt.Errorf("%w: %w", ErrCorrupt, cause) }
+
+// ignore returns nil for an error of one of some kinds.
+func ignore(err error, kinds ...error) error {
+	if slices.ContainsFunc(kinds, func(kind error) bool { return errors.Is(err, kind) }) {
+		return nil
+	}
+	return err
+}

@@ -2,24 +2,29 @@ package db
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"image"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/index/feature"
+	"github.com/axialdb/axialdb/index/feature/builtin"
 	"github.com/axialdb/axialdb/index/feature/confirm"
 )
 
 // An Image is a decoded picture, ready to store or to search by. It never
 // changes, so goroutines, transactions and stores can share it.
 type Image struct {
-	picture  *picture
-	file     []byte
-	metadata []byte
+	picture   *picture
+	file      []byte
+	metadata  []byte
+	modTime   int64 // as in codec.Entry
+	attached  []codec.Named
+	unchecked []string // the names of those that the caller attached
 }
 
 // A picture is a raster and what is derived from it, each part on first use.
@@ -28,6 +33,8 @@ type picture struct {
 	size       int // of the file
 	packed     func() []byte
 	signatures func() []feature.Signature
+	builtin    func() []byte
+	custom     sync.Map // from a *knownFeature to its []float32
 	vector     atomic.Pointer[vector]
 	queries    map[bool]func() *feature.Query // by whether any orientation matches
 }
@@ -40,6 +47,7 @@ func newPicture(r *raster.Raster, packed []byte, size int) *picture {
 		p.packed = sync.OnceValue(func() []byte { return codec.AppendRaster(make([]byte, 0, 12<<10), r) })
 	}
 	p.signatures = sync.OnceValue(func() []feature.Signature { return feature.Signatures(r) })
+	p.builtin = sync.OnceValue(func() []byte { return builtin.Extract(r) })
 	for _, turned := range []bool{false, true} {
 		p.queries[turned] = sync.OnceValue(func() *feature.Query { return feature.NewQuery(r, turned) })
 	}
@@ -50,10 +58,9 @@ func newPicture(r *raster.Raster, packed []byte, size int) *picture {
 // call it outside any transaction, from as many goroutines as you like. It does
 // not keep data.
 func (db *DB) Decode(data []byte) (*Image, error) {
-	if err := db.enter(context.Background()); err != nil {
+	if err := db.usable(); err != nil {
 		return nil, err
 	}
-	defer db.calls.Done()
 	r, err := raster.Decode(data, db.options.limits())
 	if err != nil {
 		return nil, err
@@ -63,10 +70,18 @@ func (db *DB) Decode(data []byte) (*Image, error) {
 		img.file = bytes.Clone(data)
 	}
 	if !db.options.ReadOnly {
-		img.picture.packed()
-		img.picture.vectorIn(db.basis.Load())
+		if err := db.prepare(img.picture); err != nil {
+			return nil, err
+		}
 	}
 	return img, nil
+}
+
+// prepare does the work of a Put ahead of its transaction.
+func (db *DB) prepare(p *picture) error {
+	p.packed()
+	p.vectorIn(db.basis.Load())
+	return db.features.complete(new(codec.Features), p)
 }
 
 // Bytes returns the image's file, or nil if it was decoded or stored with
@@ -79,22 +94,66 @@ const MaxMetadataSize = 1 << 20
 // WithMetadata returns the same image with a copy of the caller's own bytes
 // attached, which Put stores and the database never interprets.
 func (img *Image) WithMetadata(metadata []byte) *Image {
-	return &Image{img.picture, img.file, append([]byte(nil), metadata...)}
+	with := *img
+	with.metadata = append([]byte(nil), metadata...)
+	return &with
+}
+
+// WithModTime returns the same image with a time to store beside it, such as when
+// its file last changed. It is kept to the nanosecond, between the years 1678 and
+// 2262, and [Txn.List] reads it at no extra cost.
+func (img *Image) WithModTime(t time.Time) *Image {
+	with := *img
+	if with.modTime = t.UnixNano(); t.IsZero() {
+		with.modTime = 0
+	}
+	return &with
+}
+
+// WithVector returns the same image with a copy of a vector that was computed
+// elsewhere, as its value of a [Feature] that has no Extract. Put and the searches
+// check it.
+func (img *Image) WithVector(feature string, vector []float32) *Image {
+	with := *img
+	with.attached = withNamed(img.attached, codec.Named{Name: feature, Floats: slices.Clone(vector)})
+	with.unchecked = append(slices.Clip(img.unchecked), feature)
+	return &with
+}
+
+func (img *Image) withoutFile() *Image {
+	without := *img
+	without.file = nil
+	return &without
 }
 
 // Info describes an image without its pixels.
 type Info struct {
-	Format        string // "jpeg", "png" and so on
-	Width, Height int    // in pixels, upright
-	Size          int    // of the file in bytes, stored or not
-	IndexOnly     bool   // the file is not stored
-	Metadata      []byte // nil if there is none
+	Key           string    // empty from Image.Info
+	Format        string    // "jpeg", "png" and so on
+	Width, Height int       // in pixels, upright
+	Size          int       // of the file in bytes, stored or not
+	IndexOnly     bool      // the file is not stored
+	ModTime       time.Time // zero if there is none
+	Metadata      []byte    // nil if there is none
 }
 
 // Info describes the image.
-func (img *Image) Info() Info {
+func (img *Image) Info() Info { return newInfo(img.entry(), bytes.Clone(img.metadata)) }
+
+func (img *Image) entry() codec.Entry {
 	r := img.picture.raster
-	return Info{r.Format, r.Width, r.Height, img.picture.size, img.file == nil, bytes.Clone(img.metadata)}
+	return codec.Entry{
+		Format: r.Format, Width: r.Width, Height: r.Height, Size: img.picture.size, ModTime: img.modTime,
+		Stored: codec.Sizes{File: len(img.file)},
+	}
+}
+
+func newInfo(e codec.Entry, metadata []byte) Info {
+	info := Info{Format: e.Format, Width: e.Width, Height: e.Height, Size: e.Size, IndexOnly: e.Stored.File == 0, Metadata: metadata}
+	if e.ModTime != 0 {
+		info.ModTime = time.Unix(0, e.ModTime)
+	}
+	return info
 }
 
 func (img *Image) check() error {
@@ -116,10 +175,9 @@ type Confirmation struct {
 // digit of an invoice, which no search can see. Call it before deleting anything
 // because of a match at [Same].
 func (db *DB) Confirm(a, b []byte) (Confirmation, error) {
-	if err := db.enter(context.Background()); err != nil {
+	if err := db.usable(); err != nil {
 		return Confirmation{}, err
 	}
-	defer db.calls.Done()
 	result, err := confirm.Files(a, b, db.options.limits())
 	return Confirmation(result), err
 }

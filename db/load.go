@@ -1,132 +1,113 @@
 package db
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/axialdb/axialdb/codec"
-	"github.com/axialdb/axialdb/db/internal/store"
 	"github.com/axialdb/axialdb/index"
+	"github.com/axialdb/axialdb/index/plan"
 )
 
-// columnsOf returns the columns of a pinned snapshot. They are first loaded when
-// a search needs them, so that a process that only writes never pays for them.
-// The load starts at the oldest snapshot in use and steps through the later
-// ones, while commits go on. From then on, each commit derives its own.
-func (db *DB) columnsOf(ctx context.Context, want *snapshot) (*index.Columns, error) {
-	if columns := want.columns.Load(); columns != nil {
-		return columns, nil
+// A loader gives snapshots one of their in-memory indexes. That happens when a
+// search first needs it, so that a process pays only for what it uses. The load
+// starts at the oldest snapshot in use and steps through the later ones, while
+// commits go on. From then on, each commit derives its own.
+type loader[T any] struct {
+	slot func(*snapshot) *atomic.Pointer[T]
+	fits func(*T) bool
+
+	// build makes a snapshot's from that at an earlier mark, or from nil.
+	build func(ctx context.Context, base *T, since codec.Mark, s *snapshot) (*T, error)
+}
+
+func (l loader[T]) has(s *snapshot) bool {
+	v := l.slot(s).Load()
+	return v != nil && l.fits(v)
+}
+
+// get needs a pinned snapshot.
+func (l loader[T]) get(ctx context.Context, db *DB, want *snapshot) (*T, error) {
+	if l.has(want) {
+		return l.slot(want).Load(), nil
 	}
 	if err := db.loading.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer db.loading.Release(1)
-
-	// done stays pinned, so that the next in the list says what it has lost.
-	var done *snapshot
-	defer func() {
-		if done != nil {
-			db.release(done)
-		}
-	}()
+	var base *T
+	var since codec.Mark
 	for {
-		next, removed := db.pinAfter(done)
-		if next == nil {
-			return want.columns.Load(), nil
+		s := db.pinFirst(func(s *snapshot) bool { return s.head.Commit >= since.Commit && !l.has(s) })
+		if s == nil {
+			return l.slot(want).Load(), nil
 		}
-		var err error
-		if next.columns.Load() == nil {
-			err = db.advance(ctx, done, next, removed)
-		}
-		if done != nil {
-			db.release(done)
-		}
-		if done = next; err != nil {
+		err := func() (err error) {
+			defer db.release(s)
+			if base, err = l.build(ctx, base, since, s); err == nil {
+				db.mu.Lock() // see publish
+				defer db.mu.Unlock()
+				l.slot(s).Store(base)
+			}
+			return err
+		}()
+		if since = s.head.Mark; err != nil {
 			return nil, err
 		}
 	}
 }
 
-// pinAfter pins the snapshot after s, or the oldest. It returns nil if there is
-// none, or if the current one has columns, as then all have.
-func (db *DB) pinAfter(s *snapshot) (next *snapshot, removed []uint64) {
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	if db.snapshots[len(db.snapshots)-1].columns.Load() != nil {
-		return nil, nil
-	}
-	next = db.snapshots[slices.Index(db.snapshots, s)+1]
-	next.users++
-	return next, next.removed
+func (db *DB) columnsOf(ctx context.Context, s *snapshot) (*index.Columns, error) {
+	return loader[index.Columns]{
+		slot:  func(s *snapshot) *atomic.Pointer[index.Columns] { return &s.columns },
+		fits:  func(*index.Columns) bool { return true },
+		build: db.buildColumns,
+	}.get(ctx, db, s)
 }
 
-// advance gives next its columns, from those of an earlier snapshot or of none.
-func (db *DB) advance(ctx context.Context, from, next *snapshot, removed []uint64) (err error) {
-	columns, sums := new(index.Columns), codec.Head{}
-	if from != nil {
-		columns, sums = from.columns.Load(), from.head
+func (db *DB) buildColumns(ctx context.Context, base *index.Columns, since codec.Mark, s *snapshot) (columns *index.Columns, err error) {
+	if base == nil {
+		base, since = db.readCheckpoint(s)
 	}
-	for _, id := range removed {
-		if id < sums.NextID {
-			sums.Images, sums.Digest = sums.Images-1, sums.Digest-store.Digest(id)
+	err = follow(ctx, s, since, db.newVectorReader(s.records), func(d delta[index.Image]) error {
+		if d.fresh {
+			base = new(index.Columns)
 		}
-	}
-	reader := db.newVectorReader(next.records)
-	columns = columns.Apply(func(yield func(index.Image) bool) {
-		last := max(sums.NextID, 1) - 1
-		for v, failed := range next.records.Vectors(last + 1) {
-			if err = cmp.Or(failed, ctx.Err()); err != nil {
-				return
-			}
-			if img, bad := reader.decode(v.ID, v.Body); bad == nil && v.ID > last {
-				sums.Images, sums.Digest, last = sums.Images+1, sums.Digest+store.Digest(v.ID), v.ID
-				yield(img)
-			}
-		}
-	}, removed)
-	if errors.Is(err, ErrCorrupt) || err == nil && (sums.Images != next.head.Images || sums.Digest != next.head.Digest) {
-		columns, err = db.loadByCatalogue(ctx, next, reader)
-	}
-	if err != nil {
-		return err
-	}
-	db.mu.Lock()
-	defer db.mu.Unlock()
-	next.columns.Store(columns)
-	next.removed = nil
-	return nil
-}
-
-// loadByCatalogue is the slow way, for when the vectors do not add up to the
-// head: it asks for each by name, and derives again those that are damaged.
-func (db *DB) loadByCatalogue(ctx context.Context, s *snapshot, reader *vectorReader) (_ *index.Columns, err error) {
-	var entries []*store.Entry
-	for e, err := range s.records.Entries("") {
-		if err != nil {
-			return nil, err
-		}
-		entries = append(entries, e)
-	}
-	slices.SortFunc(entries, func(a, b *store.Entry) int { return cmp.Compare(a.ID, b.ID) })
-	columns := new(index.Columns).Apply(func(yield func(index.Image) bool) {
-		for _, e := range entries {
-			if err = ctx.Err(); err != nil {
-				return
-			}
-			img, bad := reader.read(e.ID)
-			if bad != nil {
-				var p *picture
-				if p, err = db.readPicture(s.records, e); err != nil {
-					err = fmt.Errorf("%w; no search is sure until it is deleted or put again", keyError(e.Key, err))
-					return
-				}
-				img = p.vectorIn(db.basis.Load()).withID(e.ID)
-			}
-			yield(img)
-		}
-	}, nil)
+		columns = base.Apply(d.added, d.removed)
+		return nil
+	})
 	return columns, err
+}
+
+// tableOf returns a table with at least some features. One that lacks any is
+// loaded anew with both, as all its columns must share their rows.
+func (db *DB) tableOf(ctx context.Context, s *snapshot, want featureSet) (*index.Table, error) {
+	return loader[index.Table]{
+		slot: func(s *snapshot) *atomic.Pointer[index.Table] { return &s.table },
+		fits: func(t *index.Table) bool {
+			return !slices.ContainsFunc(want, func(f *knownFeature) bool { return !t.Has(f) })
+		},
+		build: func(ctx context.Context, base *index.Table, since codec.Mark, s *snapshot) (*index.Table, error) {
+			if base == nil {
+				db.tabled = slices.DeleteFunc(slices.Clone(db.features), func(f *knownFeature) bool {
+					return !slices.Contains(want, f) && !slices.Contains(db.tabled, f)
+				})
+			}
+			return db.buildTable(ctx, base, since, s, db.tabled)
+		},
+	}.get(ctx, db, s)
+}
+
+func (db *DB) buildTable(ctx context.Context, base *index.Table, since codec.Mark, s *snapshot, set featureSet) (t *index.Table, err error) {
+	err = follow(ctx, s, since, db.newRowReader(s.records, set), func(d delta[plan.Member]) error {
+		if d.fresh {
+			base = index.NewTable(set.plain())
+		}
+		t = base.Apply(func(yield func(index.Row) bool) {
+			d.added(func(m plan.Member) bool { return yield(index.Row{ID: m.ID, Values: m.Values}) })
+		}, d.removed)
+		return nil
+	})
+	return t, err
 }

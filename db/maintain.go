@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -15,16 +16,24 @@ import (
 // short pauses. It waits for those that began before it, so it must not be
 // called from within one.
 func (db *DB) Compact(ctx context.Context) error {
+	err := db.maintain(ctx, db.keeping, func(ctx context.Context) error { return db.upkeep(ctx, slackAtClose) })
+	if err = ignore(err, ErrDiskFull, ErrCorrupt); err != nil { // neither need stop the rest
+		return err
+	}
 	return db.maintain(ctx, db.tending, func(ctx context.Context) error { return db.store.Compact(ctx, host{db}) })
 }
 
-func (db *DB) reclaim(ctx context.Context) error {
+// settle is how long background work waits to start. A short run is over by then.
+const settle = time.Second
+
+func (db *DB) reclaimChore(ctx context.Context) error {
 	if !db.store.Wasteful() {
 		return nil
 	}
-	if err := wait(ctx, time.After(time.Second)); err != nil { // a short run is over by then
+	if err := wait(ctx, time.After(settle)); err != nil {
 		return err
 	}
+	db.log.Debug("reclaiming space")
 	return db.maintain(ctx, db.tending, func(ctx context.Context) error { return db.store.Reclaim(ctx, host{db}) })
 }
 
@@ -53,16 +62,16 @@ func (db *DB) maintain(ctx context.Context, turn *semaphore.Weighted, work func(
 }
 
 // startChore runs a chore in the background, now and after commits. One that
-// fails is tried again later; what stops it also shows in the next Compact,
-// Train or Verify.
-func (db *DB) startChore(chore func(context.Context) error) {
+// fails is logged, and tried again later.
+func (db *DB) startChore(name string, chore func(context.Context) error) {
 	wake := make(chan struct{}, 1)
 	db.chores = append(db.chores, wake)
 	db.background.Go(func() {
 		for err := error(nil); err == nil; {
-			if chore(db.closing) == nil {
-				err = wait(db.closing, wake)
+			if failed := chore(db.closing); failed == nil || db.closing.Err() != nil {
+				err = cmp.Or(db.closing.Err(), wait(db.closing, wake))
 			} else {
+				db.log.Warn(name+" failed", "error", failed)
 				err = wait(db.closing, time.After(time.Minute))
 			}
 		}
@@ -79,7 +88,7 @@ func (h host) Exclusive(do func() error) error {
 }
 
 func (h host) Commit(build func(*store.Batch) error) error {
-	return h.commit(build, unchanged)
+	return h.commit(build, edit{})
 }
 
 // commit is for a batch that changes no image, and so conflicts with nothing.
@@ -97,7 +106,7 @@ func (h host) Drain(ctx context.Context) error {
 	h.db.writer.Lock()
 	latest := h.db.store.Head().Commit
 	h.db.writer.Unlock()
-	for s := h.db.oldest(); s.head.Commit < latest; s = h.db.oldest() {
+	for s, _ := h.db.ends(); s.head.Commit < latest; s, _ = h.db.ends() {
 		if err := wait(ctx, s.gone); err != nil {
 			return err
 		}

@@ -9,10 +9,16 @@ import (
 	"github.com/axialdb/axialdb/index/feature"
 )
 
-// A write is one put or delete.
+// A change is what a transaction does to one key.
+type change struct {
+	key    string
+	image  *Image   // nil for a delete
+	values [][]byte // of the DB's features
+}
+
+// A write is a change and its records.
 type write struct {
-	key     string
-	image   *Image // nil for a delete
+	change
 	records *store.Write
 }
 

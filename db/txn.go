@@ -3,9 +3,6 @@ package db
 import (
 	"context"
 	"fmt"
-	"iter"
-	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -104,61 +101,12 @@ func (tx *Txn) Get(key string) (*Image, error) {
 }
 
 // Stat is Get without the cost of reading the file and the picture.
-func (tx *Txn) Stat(key string) (Info, error) { return lookup(tx, key, (*Image).Info, readInfo) }
-
-// Keys yields the keys that start with prefix, in byte order. The loop may put
-// and delete, and does not see what it changes. An error that comes with a key
-// concerns that key alone; any other ends the sequence.
-func (tx *Txn) Keys(prefix string) iter.Seq2[string, error] {
-	return func(yield func(string, error) bool) {
-		if err := tx.usable(); err != nil {
-			yield("", err)
-			return
-		}
-		var own []*write
-		seen := &keyRange{prefix: prefix}
-		tx.inUpdate(func() {
-			own = tx.pending.sorted(prefix)
-			tx.reads.ranges = append(tx.reads.ranges, seen)
-		})
-		for key, err := range mergeKeys(tx.snapshot.records.Entries(prefix), own) {
-			if stop := tx.usable(); stop != nil {
-				yield("", stop)
-				return
-			}
-			tx.inUpdate(func() { seen.last = max(seen.last, key) })
-			if !yield(key, err) {
-				return
-			}
-		}
-		tx.inUpdate(func() { seen.whole = true })
-	}
-}
-
-// mergeKeys lays sorted writes over the stored entries.
-func mergeKeys(entries iter.Seq2[*store.Entry, error], own []*write) iter.Seq2[string, error] {
-	return func(yield func(string, error) bool) {
-		yieldOwn := func(n int) bool {
-			stopped := slices.ContainsFunc(own[:n], func(w *write) bool { return w.image != nil && !yield(w.key, nil) })
-			own = own[n:]
-			return !stopped
-		}
-		for e, err := range entries {
-			if e == nil {
-				yield("", err)
-				return
-			}
-			n, overwritten := slices.BinarySearchFunc(own, e.Key, func(w *write, key string) int { return strings.Compare(w.key, key) })
-			if !yieldOwn(n) || !overwritten && !yield(e.Key, keyError(e.Key, err)) {
-				return
-			}
-		}
-		yieldOwn(len(own))
-	}
+func (tx *Txn) Stat(key string) (Info, error) {
+	return lookup(tx, key, func(img *Image) Info { return change{key: key, image: img}.info() }, readInfo)
 }
 
 // Put stores an image under a key, in place of any that it has. A transaction
-// can hold about 4,000 photos and 2 GiB; past that, Put returns [ErrTxnTooLarge].
+// can hold about 3,000 photos and 2 GiB; past that, Put returns [ErrTxnTooLarge].
 func (tx *Txn) Put(key string, img *Image) error {
 	if err := tx.writableWith(key); err != nil {
 		return err
@@ -170,9 +118,17 @@ func (tx *Txn) Put(key string, img *Image) error {
 		return fmt.Errorf("%w: the metadata has %d bytes, and the limit is %d", ErrInvalidArgument, len(img.metadata), MaxMetadataSize)
 	}
 	if tx.db.options.IndexOnly {
-		img = &Image{img.picture, nil, img.metadata}
+		img = img.withoutFile()
 	}
-	return tx.write(&write{key, img, putRecords(key, img, tx.db.basis.Load())})
+	return tx.put(key, img)
+}
+
+func (tx *Txn) put(key string, img *Image) error {
+	w, err := tx.db.newPut(key, img)
+	if err != nil {
+		return keyError(key, err)
+	}
+	return tx.write(w)
 }
 
 // Delete removes the image under a key, if there is one.
@@ -180,7 +136,7 @@ func (tx *Txn) Delete(key string) error {
 	if err := tx.writableWith(key); err != nil {
 		return err
 	}
-	return tx.write(&write{key, nil, store.Delete(key)})
+	return tx.write(&write{change{key: key}, store.Delete(key)})
 }
 
 func (tx *Txn) writableWith(key string) error {

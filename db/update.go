@@ -69,6 +69,7 @@ func (db *DB) Update(ctx context.Context, fn func(tx *Txn) error) error {
 			<-c.done // too late to cancel
 			return c.err
 		}
+		db.counters.conflicts.Add(1)
 		if conflicts+1 >= patience {
 			lease = 2 * max(lease, firstLease, time.Since(start))
 		}
@@ -141,9 +142,8 @@ func (q *queue) lease(ctx context.Context, d time.Duration) (kept func() bool, e
 func (q *queue) push(writes []*write) *commit {
 	c := &commit{changes: make([]change, len(writes)), writes: writes, done: make(chan struct{})}
 	for i, w := range writes {
-		c.changes[i].key = w.key
-		if w.image != nil {
-			c.changes[i].image = &Image{picture: w.image.picture, metadata: w.image.metadata}
+		if c.changes[i] = w.change; w.image != nil {
+			c.changes[i].image = w.image.withoutFile() // a long writer keeps the list alive
 		}
 	}
 	q.last.next.Store(c)

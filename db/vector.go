@@ -26,7 +26,7 @@ func storedBasis(records store.Snapshot, id uint64) (*basis, error) {
 	if id == 0 {
 		return fixedBasis(), nil
 	}
-	body, err := records.Basis(id)
+	body, err := records.Read(store.Basis, id)
 	if err != nil {
 		return nil, err
 	}
@@ -82,6 +82,7 @@ func (v *vector) withID(id uint64) index.Image {
 
 // A vectorReader decodes the vectors of one snapshot.
 type vectorReader struct {
+	db         *DB
 	records    store.Snapshot
 	bases      map[uint64]*basis
 	vector     codec.Vector
@@ -90,7 +91,7 @@ type vectorReader struct {
 
 func (db *DB) newVectorReader(records store.Snapshot) *vectorReader {
 	current := db.basis.Load()
-	return &vectorReader{records: records, bases: map[uint64]*basis{current.id: current}}
+	return &vectorReader{db: db, records: records, bases: map[uint64]*basis{current.id: current}}
 }
 
 var errVector = corrupt(errors.New("the vector is not one that this release makes"))
@@ -120,11 +121,12 @@ func (r *vectorReader) decode(id uint64, record []byte) (index.Image, error) {
 	return img, nil
 }
 
-// read is decode, for the vector of one image.
-func (r *vectorReader) read(id uint64) (index.Image, error) {
-	record, err := r.records.Vector(id)
+func (r *vectorReader) kind() store.Kind { return store.Vector }
+
+func (r *vectorReader) derive(e *store.Entry) (index.Image, error) {
+	p, err := r.db.readPicture(r.records, e)
 	if err != nil {
 		return index.Image{}, err
 	}
-	return r.decode(id, record)
+	return p.vectorIn(r.db.basis.Load()).withID(e.ID), nil
 }

@@ -1,6 +1,7 @@
 package db
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -14,9 +15,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db/internal/store"
 	"github.com/axialdb/axialdb/index"
 	"github.com/axialdb/axialdb/index/feature"
+	"github.com/axialdb/axialdb/index/feature/builtin"
+	"github.com/axialdb/axialdb/index/plan"
 )
 
 // A Report is what Verify, Rebuild or Salvage found.
@@ -61,8 +65,8 @@ func (r *Report) note(d Damage) error {
 }
 
 // Verify checks one snapshot: every table, every record, each file against its
-// hash, each vector against its raster, and the index against the vectors. If
-// anything is damaged, the report says what and the error is [ErrCorrupt].
+// hash, vectors and features against their rasters, the index against the vectors,
+// and the order distribution against a recount. If anything is damaged, the report says what and the error is [ErrCorrupt].
 func (db *DB) Verify(ctx context.Context) (report Report, err error) {
 	err = db.View(ctx, func(tx *Txn) error {
 		s := tx.snapshot
@@ -73,7 +77,7 @@ func (db *DB) Verify(ctx context.Context) (report Report, err error) {
 		if err := db.verifyImages(ctx, s, &report); err != nil || len(report.Damage) > 0 {
 			return err
 		}
-		return report.note(Damage{Err: db.verifyIndex(ctx, s)})
+		return cmp.Or(report.note(Damage{Err: db.verifyIndex(ctx, s), Derived: true}), report.note(Damage{Err: db.verifyTally(ctx, s), Derived: true}))
 	})
 	return report, cmp.Or(err, report.err())
 }
@@ -127,14 +131,44 @@ func (db *DB) verifyImage(records store.Snapshot, e *store.Entry, reader *vector
 	if err != nil {
 		return Damage{Key: e.Key, Err: err}
 	}
-	if _, _, err := records.Raster(e.ID); err != nil {
+	if _, _, err := records.ReadKeyed(store.Raster, e.ID); err != nil {
 		return Damage{e.Key, err, true}
 	}
-	rows, err := reader.read(e.ID)
+	rows, err := readRecord(records, reader, e.ID)
 	if err == nil && !rowsFit(rows, img.picture.signatures()) {
 		err = corrupt(errors.New("the vector does not fit the raster"))
 	}
-	return Damage{e.Key, err, true}
+	return Damage{e.Key, cmp.Or(err, verifyFeatures(records, e, img.picture)), true}
+}
+
+// verifyFeatures passes values that are lacking, which are computed when needed.
+func verifyFeatures(records store.Snapshot, e *store.Entry, p *picture) error {
+	key, record, err := records.ReadKeyed(store.Features, e.ID)
+	if err != nil {
+		return err
+	}
+	var f codec.Features
+	if f.Decode(record) != nil || key != e.Key || f.Attached != (e.Stored.Attached > 0) ||
+		f.Version == builtin.Version && !bytes.Equal(f.Builtin, p.builtin()) {
+		return corrupt(errors.New("the features do not fit the raster"))
+	}
+	return nil
+}
+
+func (db *DB) verifyTally(ctx context.Context, s *snapshot) error {
+	stored, err := db.storedTally(s)
+	if err != nil || stored.mark.Commit == 0 {
+		return err
+	}
+	kept, err := db.advanceTally(ctx, stored, s)
+	if err != nil {
+		return err
+	}
+	recount, err := db.advanceTally(ctx, tally{Tally: plan.NewTally(kept.Features, kept.Limit)}, s)
+	if err == nil && !slices.Equal(kept.Arrays, recount.Arrays) {
+		return corrupt(errors.New("the order distribution differs from a recount"))
+	}
+	return err
 }
 
 // rowsFit allows a coefficient to be off by one, as the CPU that computed it may
@@ -156,7 +190,7 @@ func (db *DB) verifyIndex(ctx context.Context, s *snapshot) error {
 	reader, count := db.newVectorReader(s.records), uint64(0)
 	next, stop := iter.Pull(columns.All())
 	defer stop()
-	for v, err := range s.records.Vectors(0) {
+	for v, err := range s.records.Records(store.Vector, 0) {
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
@@ -171,42 +205,4 @@ func (db *DB) verifyIndex(ctx context.Context, s *snapshot) error {
 		return differs
 	}
 	return nil
-}
-
-// Rebuild mends all damage to what is derived: a vector from its raster, a
-// raster from its file. It reports the images that it rebuilt, and the damage
-// that remains, as Verify would. Delete such images or put them again; if the
-// store cannot be written at all, use [Salvage].
-func (db *DB) Rebuild(ctx context.Context) (Report, error) {
-	found, err := db.Verify(ctx)
-	if err != nil && len(found.Damage) == 0 {
-		return Report{}, err
-	}
-	var report Report
-	for _, d := range found.Damage {
-		var err error
-		switch {
-		case !d.Derived:
-			report.Damage = append(report.Damage, d)
-		case d.Key == "":
-			err = db.maintain(ctx, db.training, func(ctx context.Context) error { return db.adopt(ctx, nil, "") })
-		default:
-			if err = db.Update(ctx, func(tx *Txn) error { return tx.putAgain(d.Key) }); err == nil {
-				report.Images++
-			}
-		}
-		if err != nil && !errors.Is(err, ErrNotFound) {
-			return report, err
-		}
-	}
-	return report, report.err()
-}
-
-func (tx *Txn) putAgain(key string) error {
-	img, err := tx.Get(key)
-	if err != nil {
-		return err
-	}
-	// Not Put, which in an index-only DB would drop a stored file.
-	return tx.write(&write{key, img, putRecords(key, img, tx.db.basis.Load())})
 }

@@ -23,15 +23,28 @@ const DefaultSize = 64
 //	            =  c·d + (scale p - c)·(scale q) + c·(scale q - d) + scale² r s
 //	            <= c·d + E scale |q| + |c| F + scale² r s
 //
-// by Cauchy-Schwarz. Four values after the coefficients carry the terms that
+// by Cauchy-Schwarz. Four values beside the coefficients carry the terms that
 // depend on the row, each factor rounded up: three for the last, as it is too
 // large for one product of int8s, and one for E scale |q|. The term |c| F is
 // taken off the floor, with |c| <= scale + sqrt(size)/2.
+//
+// The first coefficients are a projection too, on fewer axes, so the same holds
+// for them alone with their own four values. A row is therefore
+//
+//	the four for the front | the front coefficients | the others | the four for all
+//
+// and a scan reads either its start, which is enough for a high correlation, or
+// all but its start.
 type Basis struct{ *axial.Basis }
 
-// scale is the largest for which E's value fits in an int8. The worst case is
-// one coefficient of 1, which clamping changes by scale - 127.
-const scale = 204
+const (
+	// scale is the largest for which E's value fits in an int8. The worst case
+	// is one coefficient of 1, which clamping changes by scale - 127.
+	scale = 204
+
+	frontSize = 36
+	terms     = 4
+)
 
 // Fixed returns the basis that a store starts with.
 var Fixed = sync.OnceValue(func() *Basis {
@@ -43,7 +56,23 @@ var Fixed = sync.OnceValue(func() *Basis {
 })
 
 // Width is the number of values in a row of quantised coefficients.
-func (b *Basis) Width() int { return (b.Size()+kernel.Lanes-1)/kernel.Lanes*kernel.Lanes + 4 }
+func (b *Basis) Width() int { return (b.Size()+kernel.Lanes-1)/kernel.Lanes*kernel.Lanes + 2*terms }
+
+// A level is a part of every row that bounds the correlation by itself.
+type level struct {
+	from, to int // in the row
+	termsAt  int
+	size     int // coefficients
+}
+
+// levels are the front and the whole.
+func (b *Basis) levels() [2]level {
+	width := b.Width()
+	return [2]level{
+		{0, min(terms+frontSize, width-terms), 0, min(frontSize, b.Size())},
+		{terms, width, width - terms, b.Size()},
+	}
+}
 
 // Coefficients returns a row of quantised coefficients for each signature, one
 // after another.
@@ -52,38 +81,43 @@ func (b *Basis) Coefficients(signatures []feature.Signature) []int8 {
 	rows := make([]int8, len(signatures)*width)
 	for i := range signatures {
 		row := rows[i*width:][:width]
-		_, e := b.quantise(row, &signatures[i])
-		row[width-1] = int8(math.Ceil(e * scale / 127))
+		p, _ := b.Project(Floats(&signatures[i]))
+		for _, l := range b.levels() {
+			_, e := l.quantise(row, p)
+			row[l.termsAt+3] = int8(math.Ceil(e * scale / 127))
+		}
 	}
 	return rows
 }
 
-// probes prepares a scan that passes every row whose correlation with a probe
-// is at least that probe's minimum.
-func (b *Basis) probes(probes []feature.Probe) *kernel.Probes {
-	prepared, row := new(kernel.Probes), make([]int8, b.Width())
+// probes prepares, for each level, a scan that passes every row whose
+// correlation with a probe is at least that probe's minimum.
+func (b *Basis) probes(probes []feature.Probe) (prepared [2]kernel.Probes) {
+	row := make([]int8, b.Width())
 	for i := range probes {
-		q, f := b.quantise(row, &probes[i].Signature)
-		row[len(row)-1] = int8(min(math.Ceil(127*q), 127))
-		c := scale + math.Sqrt(float64(b.Size()))/2
-		floor := scale*scale*max(-1, min(probes[i].MinCorrelation, 2)) - c*f
-		prepared.Add(row, int32(math.Floor(floor))-1) // 1 far exceeds the rounding of the floats
+		p, _ := b.Project(Floats(&probes[i].Signature))
+		for j, l := range b.levels() {
+			q, f := l.quantise(row, p)
+			row[l.termsAt+3] = int8(min(math.Ceil(127*q), 127))
+			c := scale + math.Sqrt(float64(l.size))/2
+			floor := scale*scale*max(-1, min(probes[i].MinCorrelation, 2)) - c*f
+			prepared[j].Add(row[l.from:l.to], int32(math.Floor(floor))-1) // 1 far exceeds the rounding of the floats
+		}
 	}
 	return prepared
 }
 
-// quantise fills all but the last value of row, and returns the lengths of the
-// projection and of the quantisation error.
-func (b *Basis) quantise(row []int8, s *feature.Signature) (length, err float64) {
-	p, r := b.Project(Floats(s))
-	for i, v := range p {
+// quantise fills the level's part of row but for its last term, and returns the
+// lengths of the projection and of the quantisation error.
+func (l level) quantise(row []int8, p []float64) (length, err float64) {
+	for i, v := range p[:l.size] {
 		c := max(-127, min(math.RoundToEven(scale*v), 127))
-		row[i] = int8(c)
+		row[terms+i] = int8(c)
 		length += v * v
 		err += (scale*v - c) * (scale*v - c)
 	}
-	third := int8(math.Ceil(r * scale / math.Sqrt(3)))
-	copy(row[len(row)-4:], []int8{third, third, third})
+	third := int8(math.Ceil(axial.Residual(p[:l.size]) * scale / math.Sqrt(3)))
+	copy(row[l.termsAt:], []int8{third, third, third})
 	return math.Sqrt(length), math.Sqrt(err)
 }
 

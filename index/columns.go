@@ -1,19 +1,13 @@
-// Package index finds, in memory and exactly, the images that have a signature
-// close to a probe. A vectorised scan of quantised axial coefficients bounds
-// every correlation, and only the few rows that pass are compared in full.
 package index
 
 import (
-	"cmp"
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/axialdb/axialdb/index/feature"
 	"github.com/axialdb/axialdb/index/internal/kernel"
 )
-
-// Kernel names the machine code that scans on this CPU.
-func Kernel() string { return kernel.Name() }
 
 // An Image is what the columns hold of one image: a row for each signature.
 type Image struct {
@@ -23,25 +17,33 @@ type Image struct {
 	Coefficients []int8 // Basis.Coefficients(Signatures)
 }
 
-// Columns are one immutable version of the index, so that searches need no lock
-// and never wait. A new version shares all but the segments that it changes.
-// The zero value is empty.
-type Columns struct {
-	segments []*segment // by ID; none is empty
-}
+// Columns are one version of the index of signatures. The zero value is empty.
+type Columns struct{ segments []*segment }
+
+// The plain columns: the signatures, and their lengths as float32s.
+var signatureSizes = []int{len(feature.Signature{}), 4}
+
+func (s *segment) signatures() []feature.Signature { return view[feature.Signature](s.columns[0]) }
+
+func (s *segment) lengths() []float32 { return view[float32](s.columns[1]) }
+
+func length(s *feature.Signature) float32 { return float32(math.Sqrt(float64(kernel.Dot(s[:], s[:])))) }
 
 // Apply returns the version with some images added and then some removed. IDs
 // must rise from each added image to the next, across calls too. The images are
 // copied, so the sequence may reuse their memory. Unknown IDs are ignored.
 func (c *Columns) Apply(added iter.Seq[Image], removed []uint64) *Columns {
-	e := editor{segments: slices.Clone(c.segments), own: map[*segment]bool{}}
+	e, values := edit(c.segments), make([][]byte, 2)
+	var lengths []float32
 	for img := range added {
-		e.add(img)
+		lengths = lengths[:0]
+		for i := range img.Signatures {
+			lengths = append(lengths, length(&img.Signatures[i]))
+		}
+		values[0], values[1] = view[byte](img.Signatures), view[byte](lengths)
+		e.add(item{img.ID, layout{signatureSizes, img.Basis}, len(lengths), values, img.Coefficients})
 	}
-	for _, id := range removed {
-		e.remove(id)
-	}
-	return e.finish()
+	return &Columns{e.finish(removed)}
 }
 
 // Rebase returns the version in which segments with only IDs below end use the
@@ -52,10 +54,10 @@ func (c *Columns) Rebase(basis *Basis, end uint64) *Columns {
 		if s.basis == basis || s.lastID() >= end {
 			continue
 		}
-		segments[i] = newSegment(basis, s.live())
-		for img := range s.images() {
-			img.Coefficients = basis.Coefficients(img.Signatures)
-			segments[i].append(img)
+		segments[i] = newSegment(layout{signatureSizes, basis}, s.live())
+		for it := range s.items() {
+			it.coefficients = basis.Coefficients(view[feature.Signature](it.values[0]))
+			segments[i].append(it)
 		}
 	}
 	return &Columns{segments}
@@ -65,8 +67,8 @@ func (c *Columns) Rebase(basis *Basis, end uint64) *Columns {
 func (c *Columns) All() iter.Seq[Image] {
 	return func(yield func(Image) bool) {
 		for _, s := range c.segments {
-			for img := range s.images() {
-				if !yield(img) {
+			for it := range s.items() {
+				if !yield(Image{it.id, view[feature.Signature](it.values[0]), s.basis, it.coefficients}) {
 					return
 				}
 			}
@@ -74,69 +76,5 @@ func (c *Columns) All() iter.Seq[Image] {
 	}
 }
 
-// An editor makes one version from another.
-type editor struct {
-	segments []*segment
-	own      map[*segment]bool // those that no version shares yet
-}
-
-func (e *editor) mutable(i int) *segment {
-	if !e.own[e.segments[i]] {
-		e.segments[i] = e.segments[i].fork()
-		e.own[e.segments[i]] = true
-	}
-	return e.segments[i]
-}
-
-func (e *editor) add(img Image) {
-	last := len(e.segments) - 1
-	if last >= 0 && img.ID <= e.segments[last].lastID() {
-		panic("index: IDs must rise")
-	}
-	if last < 0 || !e.segments[last].fits(img.Basis, len(img.Signatures)) {
-		capacity := len(img.Signatures)
-		if last >= 0 {
-			capacity = len(e.segments[last].ids)
-		}
-		s := newSegment(img.Basis, capacity)
-		e.segments, e.own[s] = append(e.segments, s), true
-		last++
-	}
-	e.mutable(last).append(img)
-}
-
-func (e *editor) remove(id uint64) {
-	i, _ := slices.BinarySearchFunc(e.segments, id, func(s *segment, id uint64) int {
-		return cmp.Compare(s.lastID(), id)
-	})
-	if i < len(e.segments) {
-		e.mutable(i).kill(id)
-	}
-}
-
-// finish rewrites the segments that are a quarter dead, each together with the
-// one before it if they fit in one. A removal thus costs a constant on average,
-// and dead rows never take more than a quarter of the memory or the scan.
-func (e *editor) finish() *Columns {
-	kept := e.segments[:0]
-	for _, s := range e.segments {
-		if !e.own[s] || s.live()*4 > len(s.ids)*3 {
-			kept = append(kept, s)
-			continue
-		}
-		if s.live() == 0 {
-			continue
-		}
-		parts, rows := []*segment{s}, s.live()
-		if last := len(kept) - 1; last >= 0 && kept[last].fits(s.basis, rows) {
-			parts, rows, kept = []*segment{kept[last], s}, rows+kept[last].live(), kept[:last]
-		}
-		merged := newSegment(s.basis, rows)
-		for img := range (&Columns{parts}).All() {
-			merged.append(img)
-		}
-		kept = append(kept, merged)
-	}
-	clear(e.segments[len(kept):])
-	return &Columns{kept}
-}
+// Memory is the bytes that this version holds.
+func (c *Columns) Memory() int64 { return memory(c.segments) }

@@ -86,7 +86,7 @@ func TestTheBoundPrunes(t *testing.T) {
 		images = append(images, image(id+1, basis, signature(rng, waves)))
 	}
 	probe := feature.Probe{Signature: images[0].Signatures[0], MinCorrelation: 0.99}
-	if n := new(index.Columns).Apply(slices.Values(images), nil).Survivors([]feature.Probe{probe}); n < 1 || n > 200 {
+	if n := new(index.Columns).Apply(slices.Values(images), nil).FalseAlarms([]feature.Probe{probe}); n > 200 {
 		t.Errorf("%d of 2000 rows survive", n)
 	}
 }

@@ -3,6 +3,7 @@ package index
 import (
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/axialdb/axialdb/index/feature"
 	"github.com/axialdb/axialdb/index/internal/kernel"
@@ -11,33 +12,45 @@ import (
 // Search returns, in order, the IDs of exactly the images that pass: those
 // with a signature whose correlation with some probe is at least that probe's
 // minimum.
-func (c *Columns) Search(probes []feature.Probe) []uint64 {
-	if len(probes) == 0 || len(c.segments) == 0 {
-		return nil
+func (c *Columns) Search(probes []feature.Probe) []uint64 { return c.SearchEach(probes)[0] }
+
+// SearchEach is Search for several queries, in one pass over the memory. It is
+// fastest with a few hundred probes in all.
+func (c *Columns) SearchEach(queries ...[]feature.Probe) [][]uint64 {
+	found := make([][]uint64, len(queries))
+	s := newSearch(c, queries)
+	var mu sync.Mutex
+	// A helper takes tens of microseconds to start.
+	Spread(len(s.segments), 1+24/(1+len(s.probes)/8), func(tasks func(func(int) bool)) {
+		w := s.newWorker()
+		for i := range tasks {
+			w.scan(s.segments[i])
+		}
+		w.finish()
+		mu.Lock()
+		defer mu.Unlock()
+		for q, ids := range w.found {
+			found[q] = append(found[q], ids...)
+		}
+	})
+	for q := range found {
+		slices.Sort(found[q])
+		found[q] = slices.Compact(found[q])
 	}
-	s := newScan(probes)
-	for _, seg := range c.segments {
-		s.bound(seg, func(row, probe int) {
-			if id := seg.ids[row]; (len(s.found) == 0 || s.found[len(s.found)-1] != id) && s.passes(seg, row, probe) {
-				s.found = append(s.found, id)
-			}
-		})
-	}
-	slices.Sort(s.found)
-	return slices.Compact(s.found)
+	return found
 }
 
-// Survivors counts the pairs of a row and a probe that the coefficients cannot
-// rule out. The fewer, the better the basis.
-func (c *Columns) Survivors(probes []feature.Probe) (n int) {
-	if len(probes) == 0 {
-		return 0
+// FalseAlarms counts the pairs of a row and a probe that do not pass, and that
+// all the coefficients together cannot rule out. The fewer, the better the basis.
+func (c *Columns) FalseAlarms(probes []feature.Probe) int {
+	s := newSearch(c, [][]feature.Probe{probes})
+	w := s.newWorker()
+	w.level = whole
+	for _, seg := range s.segments {
+		w.scan(seg)
 	}
-	s := newScan(probes)
-	for _, seg := range c.segments {
-		s.bound(seg, func(int, int) { n++ })
-	}
-	return n
+	w.finish()
+	return w.falseAlarms
 }
 
 // Passes is Search's test, for one image.
@@ -52,55 +65,141 @@ func Passes(probes []feature.Probe, signatures []feature.Signature) bool {
 	return false
 }
 
-// A scan is the state of one search.
-type scan struct {
+// A search is what its workers share.
+type search struct {
+	segments []*segment
+	queries  int
 	probes   []feature.Probe
+	query    []int     // of each probe
 	least    []float32 // for each probe, a little below its length times its minimum
-	prepared map[*Basis]*kernel.Probes
-	masks    []uint64
-	found    []uint64
+	prepared map[*Basis]*[2]kernel.Probes
 }
 
-func newScan(probes []feature.Probe) *scan {
-	s := &scan{
-		probes:   probes,
-		least:    make([]float32, len(probes)),
-		prepared: map[*Basis]*kernel.Probes{},
-		masks:    make([]uint64, segmentRows/kernel.TileRows*len(probes)),
+func newSearch(c *Columns, queries [][]feature.Probe) *search {
+	s := &search{queries: len(queries), probes: slices.Concat(queries...), prepared: map[*Basis]*[2]kernel.Probes{}}
+	for q, probes := range queries {
+		for i := range probes {
+			// The margin is some 20 times the rounding of five float32 operations.
+			s.least = append(s.least, float32(probes[i].MinCorrelation-1e-5)*length(&probes[i].Signature))
+			s.query = append(s.query, q)
+		}
 	}
-	for i := range probes {
-		// The margin is some 20 times the rounding of five float32 operations.
-		s.least[i] = float32(probes[i].MinCorrelation-1e-5) * length(&probes[i].Signature)
+	if len(s.probes) > 0 {
+		s.segments = c.segments
+	}
+	for _, seg := range s.segments {
+		if s.prepared[seg.basis] == nil {
+			s.prepared[seg.basis] = new(seg.basis.probes(s.probes))
+		}
 	}
 	return s
 }
 
-// bound visits the pairs of a live row and a probe that pass the bound.
-func (s *scan) bound(seg *segment, visit func(row, probe int)) {
-	prepared := s.prepared[seg.basis]
-	if prepared == nil {
-		prepared = seg.basis.probes(s.probes)
-		s.prepared[seg.basis] = prepared
+// The indexes of Basis.levels.
+const (
+	front = iota
+	whole
+)
+
+// A survivor is a pair that the bound did not rule out.
+type survivor struct{ row, probe int32 }
+
+// A worker scans segments. It compares the survivors of each in full only after
+// scanning the next, by when their signatures have arrived from memory.
+type worker struct {
+	*search
+	*scratch
+	last        *segment // whose survivors wait
+	level       int
+	credit      int // what scanning only the front has saved so far
+	falseAlarms int
+	found       [][]uint64
+}
+
+type scratch struct {
+	masks     []uint64
+	survivors []survivor
+}
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
+func (s *search) newWorker() *worker {
+	w := &worker{search: s, scratch: scratches.Get().(*scratch), found: make([][]uint64, s.queries)}
+	w.masks = slices.Grow(w.masks[:0], segmentRows/kernel.TileRows*len(s.probes))
+	return w
+}
+
+func (w *worker) finish() {
+	w.compare()
+	scratches.Put(w.scratch)
+}
+
+func (w *worker) scan(seg *segment) {
+	masks := w.bound(seg)
+	if w.level == front && !w.frontPays(seg, masks) {
+		w.level = whole
+		masks = w.bound(seg)
 	}
-	n := len(kernel.Scan(s.masks, seg.tiles, prepared))
-	if rest := len(seg.ids) % kernel.TileRows; rest > 0 {
-		for range kernel.Scan(s.masks[n:], seg.tail, prepared) {
-			s.masks[n] &= 1<<rest - 1
-			n++
-		}
-	}
-	for i, mask := range s.masks[:n] {
+	w.compare()
+	signatures := seg.signatures()
+	for i, mask := range masks {
 		if mask == 0 {
 			continue
 		}
-		tile, probe := i/len(s.probes), i%len(s.probes)
+		tile, probe := i/len(w.probes), i%len(w.probes)
 		for mask &^= seg.dead[tile]; mask != 0; mask &= mask - 1 {
-			visit(tile*kernel.TileRows+bits.TrailingZeros64(mask), probe)
+			row := tile*kernel.TileRows + bits.TrailingZeros64(mask)
+			kernel.Prefetch((*[256]int8)(&signatures[row]))
+			w.survivors = append(w.survivors, survivor{int32(row), int32(probe)})
 		}
 	}
+	w.last = seg
 }
 
-func (s *scan) passes(seg *segment, row, probe int) bool {
-	dot := kernel.Dot(seg.signatures[row][:], s.probes[probe].Signature[:])
-	return float32(dot) >= s.least[probe]*seg.lengths[row] && Passes(s.probes[probe:probe+1], seg.signatures[row:row+1])
+func (w *worker) bound(seg *segment) []uint64 {
+	probes, from := &w.prepared[seg.basis][w.level], kernel.Offset(0, seg.basis.levels()[w.level].from)
+	masks, stride := w.masks[:0], len(seg.tail)
+	if len(seg.tiles) > 0 {
+		masks = kernel.Scan(masks, seg.tiles[from:], len(seg.tiles)/stride, stride, probes)
+	}
+	if rest := len(seg.ids) % kernel.TileRows; rest > 0 {
+		for _, mask := range kernel.Scan(masks[len(masks):], seg.tail[from:], 1, stride, probes) {
+			masks = append(masks, mask&(1<<rest-1))
+		}
+	}
+	return masks
+}
+
+// frontPays weighs the coefficients that the front leaves unread against the
+// survivors that it lets through. The costs are in picoseconds, as measured on
+// Zen 5; elsewhere they move the point at which a search widens, not its answer.
+func (w *worker) frontPays(seg *segment, masks []uint64) bool {
+	const read, multiply, survive = 25, 3, 15_000 // a byte; a byte by a probe; one survivor
+	levels := seg.basis.levels()
+	unread := (levels[whole].to - levels[whole].from - levels[front].to) * len(seg.ids)
+	saved := unread * max(read, multiply*len(w.probes))
+	if w.last == nil {
+		w.credit = saved // so that one unlucky segment does not decide
+	}
+	w.credit += saved
+	for _, mask := range masks {
+		w.credit -= survive * bits.OnesCount64(mask)
+	}
+	return w.credit >= 0
+}
+
+func (w *worker) compare() {
+	if len(w.survivors) == 0 {
+		return
+	}
+	signatures, lengths := w.last.signatures(), w.last.lengths()
+	for _, s := range w.survivors {
+		dot := kernel.Dot(signatures[s.row][:], w.probes[s.probe].Signature[:])
+		if float32(dot) < w.least[s.probe]*lengths[s.row] || !Passes(w.probes[s.probe:][:1], signatures[s.row:][:1]) {
+			w.falseAlarms++
+			continue
+		}
+		w.found[w.query[s.probe]] = append(w.found[w.query[s.probe]], w.last.ids[s.row])
+	}
+	w.survivors = w.survivors[:0]
 }

@@ -2,12 +2,11 @@ package index
 
 import (
 	"iter"
-	"math"
 	"math/bits"
 	"slices"
 	"sync/atomic"
+	"unsafe"
 
-	"github.com/axialdb/axialdb/index/feature"
 	"github.com/axialdb/axialdb/index/internal/kernel"
 )
 
@@ -15,25 +14,46 @@ import (
 // the list of them, which every commit does.
 const segmentRows = 64 * kernel.TileRows
 
-// A segment holds consecutive rows in one basis. A later version appends in
+// A layout is the form of a row.
+type layout struct {
+	sizes []int  // of its value in each plain column
+	basis *Basis // of its coefficients, if it has any
+}
+
+func (l *layout) width() int {
+	if l.basis == nil {
+		return 0
+	}
+	return l.basis.Width()
+}
+
+// An item is the rows of one image.
+type item struct {
+	id           uint64
+	layout       layout
+	rows         int
+	values       [][]byte // by column
+	coefficients []int8
+}
+
+// A segment holds consecutive rows of one layout. A later version appends in
 // place, past the lengths that earlier versions know, and has its own copy of
 // the only parts that change: tail and dead.
 type segment struct {
-	basis      *Basis
-	ids        []uint64
-	signatures []feature.Signature
-	lengths    []float32 // of the signatures
-	tiles      []int8    // the coefficients of each full tile of rows
-	tail       []int8    // and of the rest, as one more tile
-	dead       [segmentRows / kernel.TileRows]uint64
+	layout
+	ids     []uint64
+	columns [][]byte
+	tiles   []int8 // the coefficients of each full tile of rows
+	tail    []int8 // and of the rest, as one more tile
+	dead    [segmentRows / kernel.TileRows]uint64
 
 	// written counts the rows in the shared arrays. Only a version that has
 	// them all may append there.
 	written *atomic.Int32
 }
 
-func newSegment(basis *Basis, capacity int) *segment {
-	s := &segment{basis: basis, tail: make([]int8, kernel.TileRows*basis.Width())}
+func newSegment(l layout, capacity int) *segment {
+	s := &segment{layout: l, columns: make([][]byte, len(l.sizes)), tail: make([]int8, kernel.TileRows*l.width())}
 	s.move(capacity)
 	return s
 }
@@ -41,8 +61,10 @@ func newSegment(basis *Basis, capacity int) *segment {
 // move gives s arrays of its own.
 func (s *segment) move(capacity int) {
 	s.ids = append(make([]uint64, 0, capacity), s.ids...)
-	s.signatures = append(make([]feature.Signature, 0, capacity), s.signatures...)
-	s.lengths = append(make([]float32, 0, capacity), s.lengths...)
+	for i, size := range s.sizes {
+		// Rounding up keeps even a tiny column aligned for values of floats.
+		s.columns[i] = append(make([]byte, 0, (capacity*size+15)&^15), s.columns[i]...)
+	}
 	s.tiles = append(make([]int8, 0, capacity/kernel.TileRows*len(s.tail)), s.tiles...)
 	s.written = new(atomic.Int32)
 	s.written.Store(int32(len(s.ids)))
@@ -50,7 +72,7 @@ func (s *segment) move(capacity int) {
 
 func (s *segment) fork() *segment {
 	next := *s
-	next.tail = slices.Clone(s.tail)
+	next.columns, next.tail = slices.Clone(s.columns), slices.Clone(s.tail)
 	return &next
 }
 
@@ -58,6 +80,10 @@ func (s *segment) lastID() uint64 { return s.ids[len(s.ids)-1] }
 
 func (s *segment) fits(basis *Basis, rows int) bool {
 	return s.basis == basis && len(s.ids)+rows <= segmentRows
+}
+
+func (s *segment) isDead(row int) bool {
+	return s.dead[row/kernel.TileRows]>>(row%kernel.TileRows)&1 != 0
 }
 
 func (s *segment) live() int {
@@ -68,19 +94,20 @@ func (s *segment) live() int {
 	return n
 }
 
-func (s *segment) append(img Image) {
-	rows, width := len(s.ids)+len(img.Signatures), s.basis.Width()
+func (s *segment) append(it item) {
+	rows, width := len(s.ids)+it.rows, s.width()
 	if rows > cap(s.ids) || !s.written.CompareAndSwap(int32(len(s.ids)), int32(rows)) {
 		s.move(min(2*rows, segmentRows))
 		s.written.Store(int32(rows))
 	}
-	s.signatures = append(s.signatures, img.Signatures...)
-	for i := range img.Signatures {
+	for i, value := range it.values {
+		s.columns[i] = append(s.columns[i], value...)
+	}
+	for i := range it.rows {
 		row := len(s.ids) % kernel.TileRows
-		s.ids = append(s.ids, img.ID)
-		s.lengths = append(s.lengths, length(&img.Signatures[i]))
+		s.ids = append(s.ids, it.id)
 		for at := 0; at < width; at += kernel.Lanes {
-			*group(s.tail, kernel.Offset(row, at)) = *group(img.Coefficients, i*width+at)
+			*group(s.tail, kernel.Offset(row, at)) = *group(it.coefficients, i*width+at)
 		}
 		if row == kernel.TileRows-1 {
 			s.tiles = append(s.tiles, s.tail...)
@@ -90,21 +117,18 @@ func (s *segment) append(img Image) {
 
 func group(values []int8, at int) *[kernel.Lanes]int8 { return (*[kernel.Lanes]int8)(values[at:]) }
 
-func length(s *feature.Signature) float32 { return float32(math.Sqrt(float64(kernel.Dot(s[:], s[:])))) }
-
 func (s *segment) kill(id uint64) {
 	for row, _ := slices.BinarySearch(s.ids, id); row < len(s.ids) && s.ids[row] == id; row++ {
 		s.dead[row/kernel.TileRows] |= 1 << (row % kernel.TileRows)
 	}
 }
 
-// images yields the live images. Each is valid until the next.
-func (s *segment) images() iter.Seq[Image] {
-	return func(yield func(Image) bool) {
-		img, width, first := Image{Basis: s.basis}, s.basis.Width(), 0
+// items yields the live images. Each is valid until the next.
+func (s *segment) items() iter.Seq[item] {
+	return func(yield func(item) bool) {
+		it, width := item{layout: s.layout, values: make([][]byte, len(s.sizes))}, s.width()
 		for row, id := range s.ids {
-			if s.dead[row/kernel.TileRows]>>(row%kernel.TileRows)&1 != 0 {
-				first = row + 1
+			if s.isDead(row) {
 				continue
 			}
 			tile := s.tail
@@ -112,16 +136,25 @@ func (s *segment) images() iter.Seq[Image] {
 				tile = s.tiles[start:]
 			}
 			for at := 0; at < width; at += kernel.Lanes {
-				img.Coefficients = append(img.Coefficients, group(tile, kernel.Offset(row%kernel.TileRows, at))[:]...)
+				it.coefficients = append(it.coefficients, group(tile, kernel.Offset(row%kernel.TileRows, at))[:]...)
 			}
-			if row+1 < len(s.ids) && s.ids[row+1] == id {
+			if it.rows++; row+1 < len(s.ids) && s.ids[row+1] == id {
 				continue
 			}
-			img.ID, img.Signatures = id, s.signatures[first:row+1]
-			if !yield(img) {
+			it.id = id
+			for i, size := range s.sizes {
+				it.values[i] = s.columns[i][(row+1-it.rows)*size : (row+1)*size]
+			}
+			if !yield(it) {
 				return
 			}
-			img.Coefficients, first = img.Coefficients[:0], row+1
+			it.rows, it.coefficients = 0, it.coefficients[:0]
 		}
 	}
+}
+
+// view sees the memory of a slice as another type. Neither has pointers.
+func view[To, From any](from []From) []To {
+	bytes := len(from) * int(unsafe.Sizeof(*new(From)))
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(from))), bytes/int(unsafe.Sizeof(*new(To))))
 }

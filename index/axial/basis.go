@@ -84,8 +84,12 @@ func (b *Basis) Coefficients(x []float64) []float64 { return cosines(b.rows, x) 
 // up by more than the rounding error of the whole expression.
 func (b *Basis) Project(x []float64) (p []float64, r float64) {
 	p = cosines(b.axes, x)
-	return p, math.Sqrt(max(1-floats.Dot(p, p), 0) + 1e-9)
+	return p, Residual(p)
 }
+
+// Residual is Project's r. The first n of Project's coefficients are those for
+// the first n basis images, so it gives a bound for any such n too.
+func Residual(p []float64) float64 { return math.Sqrt(max(1-floats.Dot(p, p), 0) + 1e-9) }
 
 func cosines(rows *mat.Dense, x []float64) []float64 {
 	var a mat.VecDense

@@ -13,6 +13,7 @@ type statsRow struct {
 	RasterBytes   int64  `json:"raster_bytes"`
 	MetadataBytes int64  `json:"metadata_bytes"`
 	DiskBytes     int64  `json:"disk_bytes"`
+	MemoryBytes   int64  `json:"memory_bytes"`
 	Basis         string `json:"basis"`
 	BasisSize     int    `json:"basis_size"`
 	Format        int    `json:"format"`

@@ -11,89 +11,6 @@ import (
 	"github.com/axialdb/axialdb/codec"
 )
 
-// MaxKeySize is the longest key, in bytes: any path on Linux fits.
-const MaxKeySize = 4096
-
-// A Badger transaction holds 15% of a memory table, and under 4 GiB in all.
-const (
-	maxForTables   = 8 << 20
-	maxForLogs     = 2 << 30
-	maxBatchImages = 1 << 14 // more than fit in maxForTables
-)
-
-// A Cost is the bytes that some writes add to the tables and to the logs.
-type Cost struct{ forTables, forLogs int64 }
-
-// Plus adds costs, or with sign -1 subtracts them.
-func (c Cost) Plus(sign int64, other Cost) Cost {
-	return Cost{c.forTables + sign*other.forTables, c.forLogs + sign*other.forLogs}
-}
-
-// Check fails if one commit cannot hold that much.
-func (c Cost) Check() error {
-	if c.forTables > maxForTables || c.forLogs > maxForLogs {
-		return fmt.Errorf("%w: it can hold 2 GiB of files and 8 MiB of keys and small records, or about 4,000 photos; "+
-			"commit what it has and go on in another", ErrTxnTooLarge)
-	}
-	return nil
-}
-
-// cost bounds what one record takes. Badger adds a header and a version to it,
-// and limits a transaction's count of records as if each had 96 bytes or more.
-func cost(nameSize, bodySize int) Cost {
-	value := int64(frameOverhead + nameSize + bodySize)
-	if value < valueThreshold {
-		return Cost{forTables: max(value+int64(nameSize)+24, 100)}
-	}
-	return Cost{forTables: 100, forLogs: value + int64(nameSize) + 20}
-}
-
-// parts calls visit with each of an image's write-once records but its vector.
-func (e *Entry) parts(visit func(name []byte, from, size int)) {
-	visit(idName(kindRaster, e.ID), 0, e.Stored.Raster)
-	if e.Stored.Metadata > 0 {
-		visit(idName(kindMetadata, e.ID), 0, e.Stored.Metadata)
-	}
-	for from := 0; from < e.Stored.File; from += chunkSize {
-		visit(chunkName(e.ID, from/chunkSize), from, min(chunkSize, e.Stored.File-from))
-	}
-}
-
-func (e *Entry) cost() (c Cost) {
-	e.parts(func(name []byte, _, size int) { c = c.Plus(1, cost(len(name), size)) })
-	return c
-}
-
-// A Write replaces or deletes the image under a key.
-type Write struct {
-	Entry
-	bodies map[byte][]byte // by kind; nil for a deletion
-}
-
-// Put returns the write that stores an image. It sets the entry's stored sizes
-// now, and its ID when it is added to a batch.
-func Put(e Entry, file, raster, vector, metadata []byte) *Write {
-	raster = codec.AppendKeyed(nil, e.Key, raster)
-	e.Stored = codec.Sizes{File: len(file), Raster: len(raster), Metadata: len(metadata)}
-	return &Write{e, map[byte][]byte{kindFile: file, kindRaster: raster, kindVector: vector, kindMetadata: metadata}}
-}
-
-// Delete returns the write that deletes a key.
-func Delete(key string) *Write { return &Write{Entry: Entry{Key: key}} }
-
-// SetVector replaces the vector of a Put.
-func (w *Write) SetVector(vector []byte) { w.bodies[kindVector] = vector }
-
-// Cost allows for deleting an image that the key has now.
-func (w *Write) Cost() Cost {
-	entry := cost(2+len(w.Key), 48)
-	c := Cost{forTables: 2*entry.forTables + 4*100}
-	if w.bodies != nil {
-		c = c.Plus(1, w.cost()).Plus(1, cost(idNameLength, len(w.bodies[kindVector])))
-	}
-	return c
-}
-
 // ErrBatchFull says to commit the batch and add to another.
 var ErrBatchFull = errors.New("batch is full")
 
@@ -132,7 +49,9 @@ func (b *Batch) admit(more Cost, grows bool) error {
 	}
 	if grows {
 		err := s.need(s.usage.toGrow(total.forTables, total.forLogs))
-		if err == nil && s.engine.merging == mergeNever {
+		// Nothing needs merging before a table is written, and the wait spares a
+		// short run the check that must come first.
+		if err == nil && s.engine.merging == mergeNever && s.usage.unflushed.Load() > memTableSize/2 {
 			err = s.restart(mergeWhenDue, nil)
 		}
 		return err
@@ -143,6 +62,14 @@ func (b *Batch) admit(more Cost, grows bool) error {
 		}
 	}
 	return s.makeRoom(s.usage.toFlush(total.forTables).plus(total.forLogs, 0))
+}
+
+func (b *Batch) spend(more Cost, grows bool) error {
+	err := b.admit(more, grows)
+	if err == nil {
+		b.cost = b.cost.Plus(1, more)
+	}
+	return err
 }
 
 // Add adds all of some writes, each to a different key, or none.
@@ -159,10 +86,9 @@ func (b *Batch) Add(writes []*Write) error {
 		}
 		more, grows = more.Plus(1, w.Cost()), grows || w.bodies != nil
 	}
-	if err := b.admit(more, grows); err != nil {
+	if err := b.spend(more, grows); err != nil {
 		return err
 	}
-	b.cost = b.cost.Plus(1, more)
 	for i, w := range writes {
 		if olds[i] != nil {
 			b.remove(olds[i])
@@ -179,8 +105,10 @@ func (b *Batch) put(w *Write) {
 	b.Head.NextID++
 	b.count(&w.Entry, 1)
 	b.entries[w.Key] = &w.Entry
-	w.parts(func(name []byte, from, size int) { b.set(newFrame(name, w.bodies[name[0]][from:][:size])) })
-	b.set(newFrame(idName(kindVector, w.ID), w.bodies[kindVector]))
+	w.parts(func(name []byte, from, size int) { b.set(newFrame(name, w.bodies[Kind(name[0])][from:][:size])) })
+	for _, kind := range []Kind{Vector, Features} {
+		b.set(newFrame(idName(kind, w.ID), w.bodies[kind]))
+	}
 }
 
 func (b *Batch) remove(e *Entry) {
@@ -188,8 +116,12 @@ func (b *Batch) remove(e *Entry) {
 	b.entries[e.Key] = nil
 	b.Removed = append(b.Removed, e.ID)
 	b.freed = b.freed.Plus(1, e.cost()).Plus(1, Cost{forTables: 512})
-	e.parts(func(name []byte, _, _ int) { b.deletes = append(b.deletes, name) })
-	b.deletes = append(b.deletes, idName(kindVector, e.ID))
+	e.parts(func(name []byte, _, _ int) {
+		if Kind(name[0]) != Attached { // see Sweep
+			b.deletes = append(b.deletes, name)
+		}
+	})
+	b.deletes = append(b.deletes, idName(Vector, e.ID))
 }
 
 // count adds an image to the head's sums, n times modulo 2^64.
@@ -199,7 +131,7 @@ func (b *Batch) count(e *Entry, n uint64) {
 	h.Digest += n * Digest(e.ID)
 	h.FileBytes += n * uint64(e.Stored.File)
 	h.RasterBytes += n * uint64(e.Stored.Raster)
-	h.MetadataBytes += n * uint64(e.Stored.Metadata)
+	h.MetadataBytes += n * uint64(e.Stored.Metadata+e.Stored.Attached)
 	h.LoggedBytes += n * uint64(e.cost().forLogs)
 }
 
@@ -222,33 +154,27 @@ func (b *Batch) setBoth(name string, body []byte) {
 
 // replace adds a record that the catalogue does not count.
 func (b *Batch) replace(f frame, grows bool) error {
-	more := cost(len(f.name), len(f.body))
-	if err := b.admit(more, grows); err != nil {
-		return err
+	err := b.spend(cost(len(f.name), len(f.body)), grows)
+	if err == nil {
+		b.set(f)
 	}
-	b.cost = b.cost.Plus(1, more)
-	b.set(f)
-	return nil
+	return err
 }
 
-// SetVector replaces the vector of an image that exists.
-func (b *Batch) SetVector(id uint64, vector []byte) error {
-	return b.replace(newFrame(idName(kindVector, id), vector), true)
-}
-
-// SetBasis stores a basis.
-func (b *Batch) SetBasis(id uint64, basis []byte) error {
-	return b.replace(newFrame(idName(kindBasis, id), basis), true)
+// Set writes a derived record: a basis, the tally, or the vector or features of
+// an image that is not swept yet. Only the tally is sure to fit on a full disk.
+func (b *Batch) Set(kind Kind, id uint64, body []byte) error {
+	return b.replace(newFrame(idName(kind, id), body), kind != Tally)
 }
 
 // DropOldBases deletes all but the one that the head names.
 func (b *Batch) DropOldBases() error {
-	for r, err := range b.s.At(b.s.head.Commit).records([]byte{kindBasis}, []byte{kindBasis}) {
+	for r, err := range b.s.At(b.s.head.Commit).Records(Basis, 0) {
 		if err != nil {
 			return err
 		}
-		if !slices.Equal(r.name, idName(kindBasis, b.Head.Basis)) {
-			b.deletes = append(b.deletes, slices.Clone(r.name))
+		if r.ID != b.Head.Basis {
+			b.deletes = append(b.deletes, idName(Basis, r.ID))
 		}
 	}
 	return nil
@@ -267,6 +193,9 @@ func (b *Batch) Commit(oldest uint64) error {
 			body = e.Append(nil)
 		}
 		b.setBoth(entryPrefix+key, body)
+	}
+	if len(b.Removed) > 0 {
+		b.set(newFrame(idName(kindJournal, b.Head.Commit), codec.AppendIDs(nil, b.Removed)))
 	}
 	b.setBoth(headName, b.Head.Append(nil))
 	if err := s.engine.use(b.write); errors.Is(err, ErrTxnTooLarge) {

@@ -29,6 +29,7 @@ func missing(name string) error {
 // check reads the files without changing them. It returns ErrCorrupt for any
 // that would make Badger panic, lose data or refuse to open. The bodies of
 // value logs are left to each read, as damage there costs only its own record.
+// So, in a large store, are the inner blocks of tables, until a merge is due.
 func (s *Store) check(files listing, sealed *seal) error {
 	required := []string{badger.ManifestFilename, badger.KeyRegistryFileName}
 	if sealed != nil {
@@ -63,16 +64,21 @@ func (s *Store) check(files listing, sealed *seal) error {
 		return corrupt("%s: %v", badger.KeyRegistryFileName, err)
 	}
 
+	whole := tables.size() <= checkedAtOpen
+	s.unchecked.Store(!whole)
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, f := range tables {
-		group.Go(func() error { return s.dir.read(f, func(data []byte) error { return checkTable(f.name, data) }) })
+		group.Go(func() error { return s.dir.read(f, func(data []byte) error { return checkTable(f.name, data, whole) }) })
 	}
 	for _, f := range append(files.with(logExt), files.with(walExt)...) {
 		group.Go(func() error { return s.checkLog(f) })
 	}
 	return group.Wait()
 }
+
+// checkedAtOpen is as many bytes of tables as take a few milliseconds to check.
+const checkedAtOpen = 16 << 20
 
 // tables returns those that the manifest names.
 func (s *Store) tables(files listing) (tables listing, err error) {
@@ -102,7 +108,7 @@ func (s *Store) tables(files listing) (tables listing, err error) {
 //
 //	table:  block... | index | index length | checksum | checksum length
 //	block:  entries | checksum | checksum length
-func checkTable(name string, data []byte) error {
+func checkTable(name string, data []byte, whole bool) error {
 	rest, sum := cutTrailer(data)
 	_, index := cutTrailer(rest)
 	if !matches(index, sum) {
@@ -110,6 +116,9 @@ func checkTable(name string, data []byte) error {
 	}
 	var block fb.BlockOffset
 	for i, table := 0, fb.GetRootAsTableIndex(index, 0); i < table.OffsetsLength(); i++ {
+		if !whole && i == 1 {
+			i = table.OffsetsLength() - 1 // Badger's Open reads the first and the last
+		}
 		table.Offsets(&block, i)
 		if !matches(cutTrailer(data[block.Offset():][:block.Len()])) {
 			return corrupt("the block at byte %d of %s has a wrong checksum", block.Offset(), name)

@@ -31,6 +31,13 @@ type span struct{ at, size int }
 // collect empties those of the given closed logs that are waste by at least the
 // given share.
 func (s *Store) collect(ctx context.Context, host Host, logs listing, share float64) error {
+	if len(logs) == 0 {
+		return nil
+	}
+	// A damaged table would make live records look dead.
+	if err := s.CheckTables(); err != nil {
+		return err
+	}
 	c := collection{s: s, host: host, cuts: map[string]int64{}}
 	for _, log := range logs {
 		live, size, err := s.liveFrames(log)

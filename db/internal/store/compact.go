@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"slices"
 
 	"github.com/dgraph-io/badger/v4"
@@ -52,10 +53,6 @@ func (s *Store) compact(ctx context.Context, host Host, logs bool, share float64
 	if err := errors.Join(s.Unwritable(), ctx.Err()); err != nil {
 		return err
 	}
-	// A damaged table would make live records look dead.
-	if err := s.CheckTables(); err != nil {
-		return err
-	}
 	if logs {
 		var closed listing
 		err := host.Exclusive(func() error {
@@ -93,6 +90,9 @@ func (s *Store) mergeTables(ctx context.Context, host Host) error {
 		return err
 	}
 	if err := host.Drain(ctx); err != nil {
+		return err
+	}
+	if err := s.CheckTables(); err != nil {
 		return err
 	}
 	if err := s.restartToMerge(host, mergeOnClose); err != nil {
@@ -136,7 +136,7 @@ func (s *Store) Tidy(ctx context.Context, host Host) error {
 		return nil // not a short run
 	case slices.ContainsFunc(levels[1:len(levels)-1], func(l badger.LevelInfo) bool { return l.Size > 2*l.TargetSize }):
 		return s.mergeTables(ctx, host)
-	case levels[0].NumTables >= 3:
+	case levels[0].NumTables >= 3 && !s.unchecked.Load(), levels[0].NumTables >= 12: // the check makes it dearer
 		return s.restartToMerge(host, mergeOnClose)
 	}
 	return nil
@@ -172,8 +172,10 @@ func (s *Store) CheckTables() error {
 		})
 	})
 	if errors.Is(err, ErrCorrupt) {
-		_ = s.fail(err)
+		refusal := unsound(err)
+		s.failed.Store(&refusal)
 	}
+	s.unchecked.Store(err != nil)
 	return err
 }
 
@@ -181,8 +183,12 @@ func (s *Store) CheckTables() error {
 // in advance.
 func (s *Store) DiskSize() (int64, error) {
 	files, err := s.dir.list()
-	if !s.writable {
-		return files.size(), err
+	var checkpoint int64
+	if info, err := os.Stat(s.dir.path(checkpointFile)); err == nil {
+		checkpoint = info.Size()
 	}
-	return files.with(tableExt).size() + min(s.usage.unflushed.Load(), memTableSize) + s.usage.logs.Load(), err
+	if !s.writable {
+		return checkpoint + files.size(), err
+	}
+	return checkpoint + files.with(tableExt).size() + min(s.usage.unflushed.Load(), memTableSize) + s.usage.logs.Load(), err
 }

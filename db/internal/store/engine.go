@@ -27,7 +27,7 @@ type merging int
 const (
 	mergeWhenDue merging = iota
 	mergeOnClose         // also level 0 when it closes, which it is about to
-	mergeNever           // as the disk has no room for it
+	mergeNever           // for want of room, or of a check of the tables
 )
 
 // An engine is a Badger that can be closed and opened again under its readers.
@@ -104,6 +104,8 @@ func (s *Store) start(readOnly bool, how merging) error {
 		WithLogger(failureLog{s})
 	if readOnly || how == mergeNever {
 		opts = opts.WithNumCompactors(0).WithNumLevelZeroTablesStall(math.MaxInt32)
+	} else {
+		opts = opts.WithNumLevelZeroTablesStall(32) // above what Tidy lets short runs leave
 	}
 	if !readOnly {
 		if err := s.prepareFiles(); err != nil {
@@ -178,6 +180,11 @@ func (s *Store) stop() error {
 func (s *Store) restart(how merging, between func() error) error {
 	if err := s.Unwritable(); err != nil {
 		return err
+	}
+	if how != mergeNever && s.unchecked.Load() {
+		if err := s.CheckTables(); err != nil {
+			return err
+		}
 	}
 	if err := s.makeRoomToStop(); err != nil {
 		return err

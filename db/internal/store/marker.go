@@ -133,7 +133,10 @@ func (d folder) wipe() error {
 	if err != nil {
 		return err
 	}
-	for _, name := range []string{discardFile, "MANIFEST-REWRITE", "REWRITE-KEYREGISTRY", reserveFolder, sealFile, creatingFile, restoringFile} {
+	for _, name := range []string{
+		discardFile, "MANIFEST-REWRITE", "REWRITE-KEYREGISTRY",
+		reserveFolder, sealFile, checkpointFile, checkpointTemp, creatingFile, restoringFile,
+	} {
 		if err := d.remove(name); err != nil {
 			return err
 		}

@@ -57,7 +57,7 @@ func (s *Store) rescue(files listing) error {
 				}
 			}
 			for at, f := range s.magic.carve(data) {
-				if f.name[0] != kindFirstCopy && f.name[0] != kindSecondCopy {
+				if !slices.Contains(copies[:], Kind(f.name[0])) {
 					keep(string(f.name), f, data[at:][:f.size()])
 					continue
 				}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"iter"
+	"slices"
 
 	"github.com/axialdb/axialdb/codec"
 )
@@ -26,7 +27,7 @@ type Snapshot struct {
 func (s *Store) At(commit uint64) Snapshot { return Snapshot{s, commit} }
 
 // find appends a record's body to dst.
-func (v Snapshot) find(dst, name []byte, what string) (_ []byte, found bool, err error) {
+func (v Snapshot) find(dst, name []byte) (_ []byte, found bool, err error) {
 	intact := true
 	err = v.s.source.get(v.commit, name, func(value []byte) {
 		var body []byte
@@ -34,16 +35,16 @@ func (v Snapshot) find(dst, name []byte, what string) (_ []byte, found bool, err
 		dst, found = append(dst, body...), true
 	})
 	if err == nil && !intact {
-		err = corrupt("%s has a wrong checksum", what)
+		err = corrupt("%s has a wrong checksum", Kind(name[0]))
 	}
 	return dst, found, err
 }
 
 // read is find, for a record that must exist.
-func (v Snapshot) read(dst, name []byte, what string) ([]byte, error) {
-	dst, found, err := v.find(dst, name, what)
+func (v Snapshot) read(dst, name []byte) ([]byte, error) {
+	dst, found, err := v.find(dst, name)
 	if err == nil && !found {
-		err = corrupt("%s is missing", what)
+		err = corrupt("%s is missing", Kind(name[0]))
 	}
 	if err != nil {
 		return nil, err
@@ -58,7 +59,7 @@ func (v Snapshot) both(name string) ([]byte, error) {
 	var bodies [2][]byte
 	for i, kind := range copies {
 		var err error
-		if bodies[i], _, err = v.find(nil, copyName(kind, name), "the catalogue"); err != nil {
+		if bodies[i], _, err = v.find(nil, copyName(kind, name)); err != nil {
 			return nil, err
 		}
 	}
@@ -161,68 +162,62 @@ func (v Snapshot) records(prefix, from []byte) iter.Seq2[record, error] {
 			if len(batch) < size {
 				return
 			}
+			if bytes.Compare(batch[size-1].name, from) < 0 {
+				yield(record{}, corrupt("a table is out of order"))
+				return
+			}
 			from = append(bytes.Clone(batch[size-1].name), 0)
 		}
 	}
 }
 
-// Raster returns an image's key and its encoded raster.
-func (v Snapshot) Raster(id uint64) (key string, raster []byte, err error) {
-	body, err := v.read(nil, idName(kindRaster, id), "the raster")
+// Read returns a record that must exist.
+func (v Snapshot) Read(kind Kind, id uint64) ([]byte, error) { return v.read(nil, idName(kind, id)) }
+
+// Find returns a record, or nil if there is none.
+func (v Snapshot) Find(kind Kind, id uint64) ([]byte, error) {
+	body, _, err := v.find(nil, idName(kind, id))
+	return body, err
+}
+
+// ReadKeyed returns a raster or a record of features, and its image's key.
+func (v Snapshot) ReadKeyed(kind Kind, id uint64) (key string, value []byte, err error) {
+	body, err := v.Read(kind, id)
 	if err != nil {
 		return "", nil, err
 	}
-	if key, raster, err = codec.DecodeKeyed(body); err != nil {
+	if key, value, err = codec.DecodeKeyed(body); err != nil {
 		return "", nil, corrupt("%v", err)
 	}
-	return key, raster, nil
+	return key, value, nil
 }
 
-// File returns nil if only the index is kept.
-func (v Snapshot) File(e *Entry) (data []byte, err error) {
-	if e.Stored.File > 0 {
-		data = make([]byte, 0, e.Stored.File)
-	}
-	for chunk := 0; chunk*chunkSize < e.Stored.File && err == nil; chunk++ {
-		data, err = v.read(data, chunkName(e.ID, chunk), "the file")
-	}
+// Part returns an image's file, metadata or attached vectors, or nil if it has none.
+func (v Snapshot) Part(e *Entry, kind Kind) (data []byte, err error) {
+	e.parts(func(name []byte, _, _ int) {
+		if Kind(name[0]) == kind && err == nil {
+			data, err = v.read(slices.Grow(data, e.size(kind)-len(data)), name)
+		}
+	})
 	return data, err
 }
 
-// Metadata returns nil if there is none.
-func (v Snapshot) Metadata(e *Entry) ([]byte, error) {
-	if e.Stored.Metadata == 0 {
-		return nil, nil
-	}
-	return v.read(nil, idName(kindMetadata, e.ID), "the metadata")
-}
-
-// Vector returns an image's encoded vector.
-func (v Snapshot) Vector(id uint64) ([]byte, error) {
-	return v.read(nil, idName(kindVector, id), "the vector")
-}
-
-// A Vector is an image's encoded vector.
-type Vector struct {
+// A Record is one of a kind that is named by an ID.
+type Record struct {
 	ID   uint64
 	Body []byte // nil if it is damaged
 }
 
-// Vectors yields them in order from an ID on, each valid until the next. Only
-// the head's count and digest can tell that they were all, and no others.
-func (v Snapshot) Vectors(from uint64) iter.Seq2[Vector, error] {
-	return func(yield func(Vector, error) bool) {
-		for r, err := range v.records([]byte{kindVector}, idName(kindVector, from)) {
+// Records yields them in order from an ID on, each valid until the next. Only a
+// mark's count and digest can tell that they were all, and no others.
+func (v Snapshot) Records(kind Kind, from uint64) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		for r, err := range v.records([]byte{byte(kind)}, idName(kind, from)) {
 			if err != nil {
-				yield(Vector{}, err)
-			} else if len(r.name) == idNameLength && !yield(Vector{nameID(r.name), r.body}, nil) {
+				yield(Record{}, err)
+			} else if len(r.name) == idNameLength && !yield(Record{nameID(r.name), r.body}, nil) {
 				return
 			}
 		}
 	}
-}
-
-// Basis returns an encoded basis.
-func (v Snapshot) Basis(id uint64) ([]byte, error) {
-	return v.read(nil, idName(kindBasis, id), "the basis")
 }

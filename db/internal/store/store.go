@@ -26,10 +26,12 @@ type Store struct {
 	damage  error  // why it is a rescue
 	partial error  // set if a rescue's catalogue lacks images, so that no key is known to be absent
 
-	writable bool
-	staged   string                // the name of the marker, until Finish
-	failed   atomic.Pointer[error] // why writes are refused
-	usage    usage
+	writable  bool
+	staged    string                // the name of the marker, until Finish
+	failed    atomic.Pointer[error] // why writes are refused
+	usage     usage
+	unchecked atomic.Bool // Open did not read all of the tables
+	recovered bool
 
 	// These belong to whoever has the writer's turn.
 	head      codec.Head
@@ -128,7 +130,7 @@ func (s *Store) create(mode Mode) (err error) {
 	if err := s.start(false, mergeWhenDue); err != nil {
 		return err
 	}
-	s.writable, s.head = true, codec.Head{NextID: 1}
+	s.writable, s.head = true, codec.Head{Mark: codec.Mark{NextID: 1}}
 	if err := s.NewBatch().Commit(0); err != nil || mode == Stage {
 		return err
 	}
@@ -218,10 +220,10 @@ func (s *Store) startWriting(files listing, crashed bool) error {
 		return err
 	}
 	how := mergeWhenDue
-	if s.need(s.usage.toMerge(unflushed)) != nil {
+	if s.unchecked.Load() || s.need(s.usage.toMerge(unflushed)) != nil {
 		how = mergeNever
 	}
-	if err := errors.Join(s.dir.remove(sealFile), s.dir.sync()); err != nil {
+	if err := errors.Join(s.dir.remove(sealFile), s.dir.remove(checkpointTemp), s.dir.sync()); err != nil {
 		return err
 	}
 	if err := s.start(false, how); err != nil {
@@ -230,7 +232,7 @@ func (s *Store) startWriting(files listing, crashed bool) error {
 	if err := s.readHead(); err != nil {
 		return err
 	}
-	s.writable = true
+	s.writable, s.recovered = true, crashed
 	if !crashed {
 		return s.Release(s.head.Commit)
 	}
@@ -256,18 +258,25 @@ func (s *Store) readHead() error {
 // Head is the last commit's. The caller has the writer's turn.
 func (s *Store) Head() codec.Head { return s.head }
 
+// Recovered reports whether the last writer did not close the store.
+func (s *Store) Recovered() bool { return s.recovered }
+
 // Damage says what is wrong with the store's structure, if Open found anything.
 func (s *Store) Damage() error { return s.damage }
 
 // Unwritable says why commits are refused, if they are.
 func (s *Store) Unwritable() error {
 	if s.damage != nil {
-		return fmt.Errorf("%w; it can be read but not changed, so salvage it into a new store", s.damage)
+		return unsound(s.damage)
 	}
 	if err := s.failed.Load(); err != nil {
 		return *err
 	}
 	return nil
+}
+
+func unsound(damage error) error {
+	return fmt.Errorf("%w; it can be read but not changed, so salvage it into a new store", damage)
 }
 
 // fail refuses further writes. After an error, Badger may hold in memory a

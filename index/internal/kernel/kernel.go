@@ -48,21 +48,20 @@ func (p *Probes) Add(values []int8, floor int32) {
 	p.biased = append(p.biased, floor)
 }
 
-// Scan tests whole tiles against n probes. It sets bit r of masks[t*n+i] if row
-// r of tile t passes probe i, and returns the part of masks that it wrote.
-// No value in a row or a probe may be -128.
-func Scan(masks []uint64, tiles []int8, p *Probes) []uint64 {
-	count := len(tiles) / (TileRows * p.width)
+// Scan tests count tiles, which start stride apart, against n probes. It sets bit
+// r of masks[t*n+i] if row r of tile t passes probe i, and returns the part of
+// masks that it wrote. No value in a row or a probe may be -128.
+func Scan(masks []uint64, tiles []int8, count, stride int, p *Probes) []uint64 {
 	masks = masks[:count*len(p.floors)]
 	if count > 0 {
-		active.scan(masks, tiles, count, p)
+		active.scan(masks, tiles[:(count-1)*stride+TileRows*p.width], count, stride, p)
 	}
 	return masks
 }
 
-func scanGo(masks []uint64, tiles []int8, count int, p *Probes) {
+func scanGo(masks []uint64, tiles []int8, count, stride int, p *Probes) {
 	for t := range count {
-		tile := tiles[t*TileRows*p.width:]
+		tile := tiles[t*stride:]
 		for i, floor := range p.floors {
 			var sums [TileRows]int32
 			for g := 0; g < p.width; g += Lanes {
@@ -97,4 +96,27 @@ func dotGo(a, b []int8) (sum int32) {
 		sum += int32(v) * int32(b[i])
 	}
 	return sum
+}
+
+// FloatLanes is the number of partial sums in DotFloats.
+const FloatLanes = 16
+
+// DotFloats is the dot product of two vectors of one length, a multiple of
+// FloatLanes. Every CPU rounds it alike: in this order, with nothing fused.
+func DotFloats(a, b []float32) (sum float64) {
+	if len(a) != len(b) || len(a)%FloatLanes != 0 || len(a) == 0 {
+		panic("kernel: bad vector length")
+	}
+	var sums [FloatLanes]float32
+	active.products(&sums, a, b)
+	for i := 0; i < FloatLanes; i += 4 {
+		sum += float64((sums[i] + sums[i+1]) + (sums[i+2] + sums[i+3]))
+	}
+	return sum
+}
+
+func productsGo(sums *[FloatLanes]float32, a, b []float32) {
+	for i, v := range a {
+		sums[i%FloatLanes] += float32(v * b[i])
+	}
 }

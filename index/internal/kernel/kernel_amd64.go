@@ -18,14 +18,14 @@ func supported() []set {
 	return []set{avx2, portable}
 }
 
-func (s set) scan(masks []uint64, tiles []int8, count int, p *Probes) {
+func (s set) scan(masks []uint64, tiles []int8, count, stride int, p *Probes) {
 	switch s {
 	case vnni:
-		scanVNNI(&masks[0], &tiles[0], count, p.width, &p.values[0], &p.biased[0], len(p.floors))
+		scanVNNI(&masks[0], &tiles[0], count, stride, p.width, &p.values[0], &p.biased[0], len(p.floors))
 	case avx2:
-		scanAVX2(&masks[0], &tiles[0], count, p.width, &p.values[0], &p.floors[0], len(p.floors))
+		scanAVX2(&masks[0], &tiles[0], count, stride, p.width, &p.values[0], &p.floors[0], len(p.floors))
 	default:
-		scanGo(masks, tiles, count, p)
+		scanGo(masks, tiles, count, stride, p)
 	}
 }
 
@@ -36,11 +36,27 @@ func (s set) dot(a, b []int8) int32 {
 	return dotAVX2(&a[0], &b[0], len(a))
 }
 
+func (s set) products(sums *[FloatLanes]float32, a, b []float32) {
+	if s == portable {
+		productsGo(sums, a, b)
+		return
+	}
+	productsAVX2(sums, &a[0], &b[0], len(a))
+}
+
+// Prefetch starts to load 256 bytes into the cache.
+//
 //go:noescape
-func scanVNNI(masks *uint64, tiles *int8, count, width int, values *int8, floors *int32, probes int)
+func Prefetch(p *[256]int8)
 
 //go:noescape
-func scanAVX2(masks *uint64, tiles *int8, count, width int, values *int8, floors *int32, probes int)
+func productsAVX2(sums *[FloatLanes]float32, a, b *float32, n int)
+
+//go:noescape
+func scanVNNI(masks *uint64, tiles *int8, count, stride, width int, values *int8, floors *int32, probes int)
+
+//go:noescape
+func scanAVX2(masks *uint64, tiles *int8, count, stride, width int, values *int8, floors *int32, probes int)
 
 //go:noescape
 func dotAVX2(a, b *int8, n int) int32

@@ -3,17 +3,14 @@
 // Both scans use these registers:
 //   DI  next mask         SI  this tile        R8   tiles left    R9  width
 //   R10 next probe value  R11 next floor       R12  probes left
-//   AX  next group of rows                     CX   values left in the probe
+//   AX  next group of rows   DX  stride        CX   values left in the probe
 
-// AHEAD is how far in front of the loads the tiles are prefetched. A prefetch
-// past the end of the tiles cannot fault.
-#define AHEAD 4096
-
+// PREFETCH asks for the same group two tiles on. Past the end, that cannot fault.
 #define PREFETCH \
-	PREFETCHT0 AHEAD+0(AX);   \
-	PREFETCHT0 AHEAD+64(AX);  \
-	PREFETCHT0 AHEAD+128(AX); \
-	PREFETCHT0 AHEAD+192(AX)
+	PREFETCHT0 0(AX)(DX*2);   \
+	PREFETCHT0 64(AX)(DX*2);  \
+	PREFETCHT0 128(AX)(DX*2); \
+	PREFETCHT0 192(AX)(DX*2)
 
 #define ZERO4(a, b, c, d) \
 	VPXORD a, a, a; VPXORD b, b, b; VPXORD c, c, c; VPXORD d, d, d
@@ -46,20 +43,21 @@
 	ADDQ         $4, R11;        \
 	ADDQ         $8, DI
 
-// func scanVNNI(masks *uint64, tiles *int8, count, width int, values *int8, floors *int32, probes int)
-TEXT ·scanVNNI(SB), NOSPLIT, $0-56
+// func scanVNNI(masks *uint64, tiles *int8, count, stride, width int, values *int8, floors *int32, probes int)
+TEXT ·scanVNNI(SB), NOSPLIT, $0-64
 	MOVQ         masks+0(FP), DI
 	MOVQ         tiles+8(FP), SI
 	MOVQ         count+16(FP), R8
-	MOVQ         width+24(FP), R9
+	MOVQ         stride+24(FP), DX
+	MOVQ         width+32(FP), R9
 	LEAQ         (R9)(R9*2), R13
 	MOVL         $0x80808080, AX
 	VPBROADCASTD AX, Z31
 
 tile:
-	MOVQ values+32(FP), R10
-	MOVQ floors+40(FP), R11
-	MOVQ probes+48(FP), R12
+	MOVQ values+40(FP), R10
+	MOVQ floors+48(FP), R11
+	MOVQ probes+56(FP), R12
 	JMP  next
 
 	// Four probes at once give 16 independent sums for 8 loads, which keeps
@@ -112,7 +110,7 @@ next:
 	JGE   four
 	TESTQ R12, R12
 	JNZ   one
-	MOVQ  AX, SI
+	ADDQ  DX, SI
 	DECQ  R8
 	JNZ   tile
 	VZEROUPPER
@@ -135,19 +133,20 @@ next:
 	NOTL      BX;           \
 	MOVB      BX, offset(DI)
 
-// func scanAVX2(masks *uint64, tiles *int8, count, width int, values *int8, floors *int32, probes int)
-TEXT ·scanAVX2(SB), NOSPLIT, $0-56
+// func scanAVX2(masks *uint64, tiles *int8, count, stride, width int, values *int8, floors *int32, probes int)
+TEXT ·scanAVX2(SB), NOSPLIT, $0-64
 	MOVQ     masks+0(FP), DI
 	MOVQ     tiles+8(FP), SI
 	MOVQ     count+16(FP), R8
-	MOVQ     width+24(FP), R9
+	MOVQ     stride+24(FP), DX
+	MOVQ     width+32(FP), R9
 	VPCMPEQW Y14, Y14, Y14
 	VPSRLW   $15, Y14, Y14
 
 tile:
-	MOVQ values+32(FP), R10
-	MOVQ floors+40(FP), R11
-	MOVQ probes+48(FP), R12
+	MOVQ values+40(FP), R10
+	MOVQ floors+48(FP), R11
+	MOVQ probes+56(FP), R12
 
 probe:
 	VPXOR Y0, Y0, Y0
@@ -192,7 +191,7 @@ group:
 	DECQ         R12
 	JNZ          probe
 
-	MOVQ AX, SI
+	ADDQ DX, SI
 	DECQ R8
 	JNZ  tile
 	VZEROUPPER
@@ -232,4 +231,39 @@ loop:
 	VMOVD        X0, AX
 	MOVL         AX, ret+24(FP)
 	VZEROUPPER
+	RET
+
+// func productsAVX2(sums *[FloatLanes]float32, a, b *float32, n int)
+TEXT ·productsAVX2(SB), NOSPLIT, $0-32
+	MOVQ   sums+0(FP), DI
+	MOVQ   a+8(FP), AX
+	MOVQ   b+16(FP), BX
+	MOVQ   n+24(FP), CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+
+loop:
+	VMOVUPS (AX), Y2
+	VMOVUPS 32(AX), Y3
+	VMULPS  (BX), Y2, Y2
+	VMULPS  32(BX), Y3, Y3
+	VADDPS  Y2, Y0, Y0
+	VADDPS  Y3, Y1, Y1
+	ADDQ    $64, AX
+	ADDQ    $64, BX
+	SUBQ    $16, CX
+	JNZ     loop
+
+	VMOVUPS Y0, (DI)
+	VMOVUPS Y1, 32(DI)
+	VZEROUPPER
+	RET
+
+// func Prefetch(p *[256]int8)
+TEXT ·Prefetch(SB), NOSPLIT, $0-8
+	MOVQ       p+0(FP), AX
+	PREFETCHT1 0(AX)
+	PREFETCHT1 64(AX)
+	PREFETCHT1 128(AX)
+	PREFETCHT1 192(AX)
 	RET

@@ -12,12 +12,12 @@ func supported() []set {
 	return []set{portable}
 }
 
-func (s set) scan(masks []uint64, tiles []int8, count int, p *Probes) {
+func (s set) scan(masks []uint64, tiles []int8, count, stride int, p *Probes) {
 	if s == portable {
-		scanGo(masks, tiles, count, p)
+		scanGo(masks, tiles, count, stride, p)
 		return
 	}
-	scanNEON(&masks[0], &tiles[0], count, p.width, &p.values[0], &p.floors[0], len(p.floors))
+	scanNEON(&masks[0], &tiles[0], count, stride, p.width, &p.values[0], &p.floors[0], len(p.floors))
 }
 
 func (s set) dot(a, b []int8) int32 {
@@ -27,8 +27,24 @@ func (s set) dot(a, b []int8) int32 {
 	return dotNEON(&a[0], &b[0], len(a))
 }
 
+func (s set) products(sums *[FloatLanes]float32, a, b []float32) {
+	if s == portable {
+		productsGo(sums, a, b)
+		return
+	}
+	productsNEON(sums, &a[0], &b[0], len(a))
+}
+
+// Prefetch starts to load 256 bytes into the cache.
+//
 //go:noescape
-func scanNEON(masks *uint64, tiles *int8, count, width int, values *int8, floors *int32, probes int)
+func Prefetch(p *[256]int8)
+
+//go:noescape
+func productsNEON(sums *[FloatLanes]float32, a, b *float32, n int)
+
+//go:noescape
+func scanNEON(masks *uint64, tiles *int8, count, stride, width int, values *int8, floors *int32, probes int)
 
 //go:noescape
 func dotNEON(a, b *int8, n int) int32

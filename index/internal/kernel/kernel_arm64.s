@@ -3,6 +3,8 @@
 // The assembler has no names for these. The operands are register numbers.
 #define SDOT(m, n, d) WORD $(0x4e809400 | (m)<<16 | (n)<<5 | (d)) // Vd.4S += Vn.16B . Vm.16B
 #define CMGE(m, n, d) WORD $(0x4ea03c00 | (m)<<16 | (n)<<5 | (d)) // Vd.4S = Vn.4S >= Vm.4S
+#define FMUL(m, n, d) WORD $(0x6e20dc00 | (m)<<16 | (n)<<5 | (d)) // Vd.4S = Vn.4S * Vm.4S
+#define FADD(m, n, d) WORD $(0x4e20d400 | (m)<<16 | (n)<<5 | (d)) // Vd.4S = Vn.4S + Vm.4S
 
 #define ZERO4(a, b, c, d) \
 	VMOVI $0, a.B16; VMOVI $0, b.B16; VMOVI $0, c.B16; VMOVI $0, d.B16
@@ -27,19 +29,20 @@
 	VUZP1 c.B16, a.B16, a.B16; \
 	VAND  V21.B16, a.B16, a.B16
 
-// func scanNEON(masks *uint64, tiles *int8, count, width int, values *int8, floors *int32, probes int)
-TEXT ·scanNEON(SB), NOSPLIT, $0-56
+// func scanNEON(masks *uint64, tiles *int8, count, stride, width int, values *int8, floors *int32, probes int)
+TEXT ·scanNEON(SB), NOSPLIT, $0-64
 	MOVD masks+0(FP), R0
 	MOVD tiles+8(FP), R1
 	MOVD count+16(FP), R2
-	MOVD width+24(FP), R3
+	MOVD stride+24(FP), R10
+	MOVD width+32(FP), R3
 	MOVD $0x8040201008040201, R4
 	VDUP R4, V21.D2
 
 tile:
-	MOVD values+32(FP), R4
-	MOVD floors+40(FP), R5
-	MOVD probes+48(FP), R6
+	MOVD values+40(FP), R4
+	MOVD floors+48(FP), R5
+	MOVD probes+56(FP), R6
 
 probe:
 	ZERO4(V0, V1, V2, V3)
@@ -72,7 +75,7 @@ group:
 	SUBS    $1, R6
 	BNE     probe
 
-	MOVD R7, R1
+	ADD  R10, R1
 	SUBS $1, R2
 	BNE  tile
 	RET
@@ -100,4 +103,38 @@ loop:
 	VADDV V0.S4, V0
 	VMOV  V0.S[0], R0
 	MOVW  R0, ret+24(FP)
+	RET
+
+// func productsNEON(sums *[FloatLanes]float32, a, b *float32, n int)
+TEXT ·productsNEON(SB), NOSPLIT, $0-32
+	MOVD sums+0(FP), R3
+	MOVD a+8(FP), R0
+	MOVD b+16(FP), R1
+	MOVD n+24(FP), R2
+	ZERO4(V0, V1, V2, V3)
+
+loop:
+	VLD1.P 64(R0), [V4.S4, V5.S4, V6.S4, V7.S4]
+	VLD1.P 64(R1), [V8.S4, V9.S4, V10.S4, V11.S4]
+	FMUL(8, 4, 4)
+	FMUL(9, 5, 5)
+	FMUL(10, 6, 6)
+	FMUL(11, 7, 7)
+	FADD(4, 0, 0)
+	FADD(5, 1, 1)
+	FADD(6, 2, 2)
+	FADD(7, 3, 3)
+	SUBS   $16, R2
+	BNE    loop
+
+	VST1 [V0.S4, V1.S4, V2.S4, V3.S4], (R3)
+	RET
+
+// func Prefetch(p *[256]int8)
+TEXT ·Prefetch(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	PRFM 0(R0), PLDL2KEEP
+	PRFM 64(R0), PLDL2KEEP
+	PRFM 128(R0), PLDL2KEEP
+	PRFM 192(R0), PLDL2KEEP
 	RET

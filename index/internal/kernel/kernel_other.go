@@ -4,6 +4,13 @@ package kernel
 
 func supported() []set { return []set{portable} }
 
-func (set) scan(masks []uint64, tiles []int8, count int, p *Probes) { scanGo(masks, tiles, count, p) }
+func (set) scan(masks []uint64, tiles []int8, count, stride int, p *Probes) {
+	scanGo(masks, tiles, count, stride, p)
+}
 
 func (set) dot(a, b []int8) int32 { return dotGo(a, b) }
+
+func (set) products(sums *[FloatLanes]float32, a, b []float32) { productsGo(sums, a, b) }
+
+// Prefetch does nothing on this CPU.
+func Prefetch(*[256]int8) {}

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"unsafe"
 )
 
 // fill writes random values, or only the extremes, which would saturate a
@@ -25,10 +26,11 @@ func TestScanEqualsItsDefinition(t *testing.T) {
 		for probes := 1; probes <= 9; probes++ {
 			count, extreme := 1+rng.IntN(3), rng.IntN(2) == 0
 			shift := rng.IntN(64) * (probes % 2)
-			tiles := fill(rng, fenced(t, shift+count*TileRows*width, probes%4 != 0)[shift:], extreme)
+			stride := TileRows * (width + Lanes*rng.IntN(3))
+			tiles := fill(rng, fenced(t, shift+(count-1)*stride+TileRows*width, probes%4 != 0)[shift:], extreme)
 			dot := func(row int, q []int8) (sum int32) {
 				for i, v := range q {
-					sum += int32(v) * int32(tiles[row/TileRows*TileRows*width+Offset(row%TileRows, i)])
+					sum += int32(v) * int32(tiles[row/TileRows*stride+Offset(row%TileRows, i)])
 				}
 				return sum
 			}
@@ -46,7 +48,7 @@ func TestScanEqualsItsDefinition(t *testing.T) {
 			}
 			for _, s := range supported() {
 				got := make([]uint64, len(want))
-				s.scan(got, tiles, count, &p)
+				s.scan(got, tiles, count, stride, &p)
 				if !slices.Equal(got, want) {
 					t.Fatalf("%s, width %d, %d probes: got %x, want %x", s, width, probes, got, want)
 				}
@@ -66,6 +68,28 @@ func TestDotEqualsItsTwin(t *testing.T) {
 				if got, want := s.dot(a, b), dotGo(a, b); got != want {
 					t.Fatalf("%s, length %d: got %d, want %d", s, n, got, want)
 				}
+			}
+		}
+	}
+}
+
+func TestProductsEqualTheirTwin(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 3))
+	floats := func(n int, atEnd bool) []float32 {
+		v := unsafe.Slice((*float32)(unsafe.Pointer(&fenced(t, 4*n, atEnd)[0])), n)
+		for i := range v {
+			v[i] = float32(rng.NormFloat64())
+		}
+		return v
+	}
+	for n := FloatLanes; n <= 1024; n += FloatLanes {
+		a, b := floats(n, false), floats(n, true)
+		var want [FloatLanes]float32
+		productsGo(&want, a, b)
+		for _, s := range supported() {
+			var got [FloatLanes]float32
+			if s.products(&got, a, b); got != want {
+				t.Fatalf("%s, length %d: got %v, want %v", s, n, got, want)
 			}
 		}
 	}

@@ -1,0 +1,173 @@
+package index
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/axialdb/axialdb/index/feature"
+)
+
+// A Layer keeps the images within a threshold of a query's value of a feature.
+type Layer struct {
+	Feature   feature.Feature
+	Value     []byte
+	Threshold float64
+	Weight    float64 // those of a model add up to 1
+}
+
+// A sum is a weighted distance in fixed point, so that it is the same in
+// whatever order the layers run.
+type sum int64
+
+const unit = 1 << 40
+
+func (s sum) distance() float64 { return min(float64(s)/unit, 1) }
+
+func weigh(distance float32, weight float64) sum { return sum(float64(distance) * weight) }
+
+// Measure is Query's test, for one image with a value for each layer.
+func Measure(layers []Layer, values [][]byte) (distance float64, ok bool) {
+	var total sum
+	var d [1]float32
+	for i, l := range layers {
+		if l.Feature.Distances(d[:], l.Value, values[i], nil); float64(d[0]) > l.Threshold {
+			return 0, false
+		}
+		total += weigh(d[0], l.Weight*unit)
+	}
+	return total.distance(), true
+}
+
+// A Hit is an image within every layer's threshold.
+type Hit struct {
+	ID       uint64
+	Distance float64
+}
+
+// Work is what one layer did.
+type Work struct {
+	Examined, Passed int
+	Time             time.Duration // of all cores together
+}
+
+// Query runs the layers in order, each on what the last has left, and returns
+// the hits, nearest first. If keep is not 0, it returns only that many and any
+// that tie with the last of them. The table must have each layer's feature.
+//
+// With keep, a layer also drops an image whose distance so far is above that of
+// the keep-th nearest yet found. Later layers can only add to it.
+func (t *Table) Query(layers []Layer, keep int) (hits []Hit, work []Work) {
+	work = make([]Work, len(layers))
+	var all []scored
+	var mu sync.Mutex
+	Spread(len(t.segments), 4, func(tasks func(func(int) bool)) {
+		r := queryRunners.Get().(*queryRunner)
+		defer queryRunners.Put(r)
+		r.hits, r.work, r.bound = nil, make([]Work, len(layers)), math.MaxInt64
+		for i := range tasks {
+			r.run(t, t.segments[i], layers)
+			if keep > 0 && len(r.hits)/2 >= max(keep, r.tied) {
+				r.hits = nearest(r.hits, keep)
+				r.bound, r.tied = r.hits[len(r.hits)-1].sum, len(r.hits)
+			}
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		all, r.hits, r.tied = append(all, r.hits...), nil, 0
+		for i, w := range r.work {
+			work[i] = Work{work[i].Examined + w.Examined, work[i].Passed + w.Passed, work[i].Time + w.Time}
+		}
+	})
+	all = nearest(all, keep)
+	hits = make([]Hit, len(all))
+	for i, h := range all {
+		hits[i] = Hit{h.id, h.sum.distance()}
+	}
+	return hits, work
+}
+
+type scored struct {
+	id  uint64
+	sum sum
+}
+
+func nearest(hits []scored, keep int) []scored {
+	slices.SortFunc(hits, func(a, b scored) int { return cmp.Compare(a.sum, b.sum) })
+	for keep > 0 && keep < len(hits) {
+		if hits[keep].sum != hits[keep-1].sum {
+			return hits[:keep]
+		}
+		keep++
+	}
+	return hits
+}
+
+type queryRunner struct {
+	rows      [segmentRows]uint16
+	sums      [segmentRows]sum
+	distances [segmentRows]float32
+
+	bound sum
+	tied  int // how many hits were left by the last cut
+	hits  []scored
+	work  []Work
+}
+
+var queryRunners = sync.Pool{New: func() any { return new(queryRunner) }}
+
+var everyRow = func() (rows [segmentRows]uint16) {
+	for i := range rows {
+		rows[i] = uint16(i)
+	}
+	return rows
+}()
+
+func (r *queryRunner) run(t *Table, seg *segment, layers []Layer) {
+	n, start := copy(r.rows[:], everyRow[:len(seg.ids)]), time.Now()
+	clear(r.sums[:n])
+	for i, l := range layers {
+		if n == 0 {
+			return
+		}
+		rows := r.rows[:n]
+		if n == len(seg.ids) {
+			rows = nil
+		}
+		l.Feature.Distances(r.distances[:n], l.Value, seg.columns[t.column(l.Feature)], rows)
+		examined := n
+		if i == 0 && seg.live() < n {
+			for row := range n {
+				if seg.isDead(row) {
+					r.distances[row] = 2
+					examined--
+				}
+			}
+		}
+		n = r.keep(n, l)
+		now := time.Now()
+		r.work[i] = Work{r.work[i].Examined + examined, r.work[i].Passed + n, r.work[i].Time + now.Sub(start)}
+		start = now
+	}
+	for i, row := range r.rows[:n] {
+		r.hits = append(r.hits, scored{seg.ids[row], r.sums[i]})
+	}
+}
+
+// keep moves the rows that pass to the front. It has no branch to mispredict.
+func (r *queryRunner) keep(n int, l Layer) (kept int) {
+	limit := float32(l.Threshold)
+	if float64(limit) > l.Threshold {
+		limit = math.Nextafter32(limit, 0)
+	}
+	// Floats that are not negative compare as their bits do.
+	limitBits, weight, bound := int64(math.Float32bits(limit)&math.MaxInt32), l.Weight*unit, int64(r.bound)
+	for i, d := range r.distances[:n] {
+		total := r.sums[i] + weigh(d, weight)
+		r.rows[kept&(segmentRows-1)], r.sums[kept&(segmentRows-1)] = r.rows[i], total
+		kept += int(uint64(^((limitBits - int64(math.Float32bits(d)&math.MaxInt32)) | (bound - int64(total)))) >> 63)
+	}
+	return kept
+}
