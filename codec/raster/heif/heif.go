@@ -100,7 +100,8 @@ func aperture(r *bitstream.Reader, within image.Rectangle, o canvas.Orientation)
 	}
 	width, height = o.Size(width, height)
 	dx, dy = o.Size(dx, dy)
-	corner := within.Min.Add(image.Pt(within.Dx()-width+dx, within.Dy()-height+dy).Div(2))
+	// A corner between pixels moves left and down, as in libheif.
+	corner := within.Min.Add(image.Pt(within.Dx()-width+dx, within.Dy()-height+dy+1).Div(2))
 	return image.Rectangle{Min: corner, Max: corner.Add(image.Pt(width, height))}.Intersect(within)
 }
 
@@ -117,7 +118,7 @@ func (f *file) paint(c *canvas.Canvas) error {
 			return err
 		}
 	}
-	out := c.Rows(canvas.RGBA, f.crop.Dx(), f.crop.Dy())
+	out := c.Rows(pixels.RGBA, f.crop.Dx(), f.crop.Dy())
 	return f.colour.decode(func(y int, row []uint8) {
 		if y < f.crop.Min.Y {
 			return
@@ -129,7 +130,7 @@ func (f *file) paint(c *canvas.Canvas) error {
 				row[4*x+3] = line[x*from.X/to.X]
 			}
 			if !f.multiplied {
-				row = pixels.Premultiply(row, row, canvas.RGBA)
+				row = pixels.Premultiply(row, row, pixels.RGBA)
 			}
 		}
 		out.Write(row[4*f.crop.Min.X:])

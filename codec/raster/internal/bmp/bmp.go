@@ -27,7 +27,6 @@ const (
 	coreHeader  = 12
 	infoHeader  = 40
 	alphaHeader = 56
-	os2Header   = 64
 	v5Header    = 124
 )
 
@@ -86,10 +85,8 @@ func (f *file) readHeader(data []byte, size int) error {
 	case c == plain && f.depth == 16:
 		f.masks = [4]uint32{0x7c00, 0x3e0, 0x1f}
 	case c == plain && f.depth == 32:
-		f.masks = [4]uint32{0xff0000, 0xff00, 0xff}
-		if size >= alphaHeader && size != os2Header {
-			f.masks[3] = le.Uint32(h[52:]) & 0xff000000
-		}
+		// Strictly the fourth byte is unused, but programs that fill it mean alpha.
+		f.masks = [4]uint32{0xff0000, 0xff00, 0xff, 0xff000000}
 	case c == plain && (f.depth == 1 || f.depth == 2 || f.depth == 4 || f.depth == 8 || f.depth == 24):
 	case c == rle8 && f.depth == 8, c == rle4 && f.depth == 4:
 	case (c == bitFields || c == alphaBitFields) && (f.depth == 16 || f.depth == 32):
@@ -131,11 +128,11 @@ func (f *file) paint(c *canvas.Canvas) error {
 }
 
 // converter returns the picture's model and a function that brings a row to it.
-func (f *file) converter(unpacked bool) (canvas.Model, func([]byte) []byte) {
+func (f *file) converter(unpacked bool) (pixels.Model, func([]byte) []byte) {
 	row := make([]byte, 4*f.width)
 	switch f.depth {
 	case 24:
-		return canvas.RGB, func(src []byte) []byte {
+		return pixels.RGB, func(src []byte) []byte {
 			for i := 0; i < 3*f.width; i += 3 {
 				d, s := row[i:i+3:i+3], src[i:i+3:i+3]
 				d[0], d[1], d[2] = s[2], s[1], s[0]
@@ -144,12 +141,12 @@ func (f *file) converter(unpacked bool) (canvas.Model, func([]byte) []byte) {
 		}
 	case 16, 32:
 		fields := f.fields()
-		return canvas.RGBA, func(src []byte) []byte {
+		return pixels.RGBA, func(src []byte) []byte {
 			for x := range f.width {
 				p := f.pixel(src, x)
 				le.PutUint32(row[4*x:], fields[0].of(p)|fields[1].of(p)<<8|fields[2].of(p)<<16|fields[3].of(p)<<24)
 			}
-			return pixels.Premultiply(row, row, canvas.RGBA)
+			return pixels.Premultiply(row, row, pixels.RGBA)
 		}
 	}
 	palette := pixels.NewPalette()

@@ -8,22 +8,12 @@ package canvas
 import (
 	"sync"
 
+	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
 	"github.com/axialdb/axialdb/codec/raster/internal/scale"
 )
 
-// A Model is a layout of interleaved 8-bit channels. Its value is their number.
-type Model int
-
-// The models. Colours are premultiplied by alpha.
-const (
-	Grey Model = 1 + iota
-	GreyAlpha
-	RGB
-	RGBA
-)
-
 // planar stands for separate planes of Y, Cb and Cr.
-const planar Model = 0
+const planar pixels.Model = 0
 
 // A Target is the output that a caller wants.
 type Target struct {
@@ -36,8 +26,8 @@ type Target struct {
 // Memory returns the most that a canvas allocates for a picture of the given
 // stored size.
 func (t Target) Memory(width, height int) int64 {
-	const perOutput, perColumn, perRow = 12, 96, 32
-	return 1<<18 + perOutput*int64(t.Width)*int64(t.Height) +
+	const perOutput, perColumn, perRow = 14, 128, 64
+	return 1<<19 + perOutput*int64(t.Width)*int64(t.Height) +
 		perColumn*int64(width+t.Width+t.Height) + perRow*int64(height)
 }
 
@@ -47,8 +37,11 @@ type Canvas struct {
 	target        Target
 	orientation   Orientation
 	width, height int // of the output, before it is turned upright
-	model         Model
-	scalers       [3]scale.Scaler
+	model         pixels.Model
+	packed        scale.Scaler
+	planar        [3]scale.Scaler
+	planeTarget   Target
+	viaRGB        bool
 	planes        [4][]uint8
 }
 
@@ -73,31 +66,23 @@ func (c *Canvas) Release() {
 func (c *Canvas) Target() Target { return c.target }
 
 // Rows starts a picture with one sample of each channel for every pixel.
-func (c *Canvas) Rows(m Model, width, height int) *scale.Scaler {
+func (c *Canvas) Rows(m pixels.Model, width, height int) *scale.Scaler {
 	return c.Packed(m, scale.Pixels(width), scale.Pixels(height))
 }
 
 // Packed starts a picture of interleaved channels.
-func (c *Canvas) Packed(m Model, x, y scale.Axis) *scale.Scaler {
+func (c *Canvas) Packed(m pixels.Model, x, y scale.Axis) *scale.Scaler {
 	c.model = m
-	c.scalers[0].Reset(x, y, int(m), c.width, c.height)
-	return &c.scalers[0]
-}
-
-// Planar starts plane i of an opaque picture in full-range Y, Cb and Cr.
-func (c *Canvas) Planar(i int, x, y scale.Axis) *scale.Scaler {
-	c.model = planar
-	step := 1
-	if i > 0 {
-		step = c.target.ChromaStep
-	}
-	c.scalers[i].Reset(x, y, 1, c.width/step, c.height/step)
-	return &c.scalers[i]
+	c.packed.Reset(x, y, int(m), c.width, c.height)
+	return &c.packed
 }
 
 // Finish writes the upright planes. It returns the alpha plane in new memory,
 // or nil if the picture is opaque.
 func (c *Canvas) Finish(y, cb, cr []uint8) (alpha []uint8) {
+	if c.model == planar && c.viaRGB {
+		c.pack()
+	}
 	planes := c.split(func(s *scale.Scaler) []uint8 { return s.Out })
 	width, height := c.orientation.Size(c.width, c.height)
 	c.orientation.apply(y, planes[0], width, height)
@@ -131,16 +116,16 @@ func halve(plane []uint8, width, height int) {
 // split returns Y, Cb, Cr and alpha (or nil) for what pick takes from a scaler.
 // They are valid until the next call.
 func (c *Canvas) split(pick func(*scale.Scaler) []uint8) [4][]uint8 {
-	src := pick(&c.scalers[0])
 	if c.model == planar {
-		return [4][]uint8{src, pick(&c.scalers[1]), pick(&c.scalers[2])}
+		return [4][]uint8{pick(&c.planar[0]), pick(&c.planar[1]), pick(&c.planar[2])}
 	}
+	src := pick(&c.packed)
 	n := int(c.model)
 	for i := range c.planes {
 		c.planes[i] = scale.Resize(c.planes[i], len(src)/n)
 	}
 	y, cb, cr, alpha := c.planes[0], c.planes[1], c.planes[2], c.planes[3]
-	if c.model >= RGB {
+	if c.model >= pixels.RGB {
 		for i := range y {
 			p := src[i*n:][:3]
 			r, g, b := int32(p[0]), int32(p[1]), int32(p[2])
@@ -153,7 +138,7 @@ func (c *Canvas) split(pick func(*scale.Scaler) []uint8) [4][]uint8 {
 			y[i], cb[i], cr[i] = src[i*n], 128, 128
 		}
 	}
-	if c.model == Grey || c.model == RGB {
+	if c.model == pixels.Grey || c.model == pixels.RGB {
 		return [4][]uint8{y, cb, cr}
 	}
 	for i := range alpha {

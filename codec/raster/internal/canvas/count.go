@@ -5,6 +5,7 @@ import "github.com/axialdb/axialdb/codec/raster/internal/scale"
 const probes = scale.ProbeSide * scale.ProbeSide
 
 // Count returns the numbers of colours and shades, as raster.Facts defines them.
+// It must follow Finish.
 func (c *Canvas) Count() (colours, shades int) {
 	planes := c.split(func(s *scale.Scaler) []uint8 { return s.Probes })
 	// Chroma cells are centred on neutral, so that noise does not split greys.

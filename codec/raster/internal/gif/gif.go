@@ -151,12 +151,12 @@ func (f *frame) paint(c *canvas.Canvas, screen image.Point) error {
 	if f.transparent >= 0 {
 		palette.Set(f.transparent, 0, 0, 0, 0)
 	}
-	out, row, width := c.Rows(canvas.RGBA, screen.X, screen.Y), make([]byte, 4*screen.X), f.bounds.Dx()
+	out, row, width := c.Rows(pixels.RGBA, screen.X, screen.Y), make([]byte, 4*screen.X), f.bounds.Dx()
 	for y := range screen.Y {
 		if y == f.bounds.Max.Y {
 			clear(row)
 		} else if y >= f.bounds.Min.Y && y < f.bounds.Max.Y {
-			palette.Expand(row[4*f.bounds.Min.X:], indices[f.stored(y-f.bounds.Min.Y)*width:][:width], canvas.RGBA)
+			palette.Expand(row[4*f.bounds.Min.X:], indices[f.stored(y-f.bounds.Min.Y)*width:][:width], pixels.RGBA)
 		}
 		out.Write(row)
 	}

@@ -23,22 +23,25 @@ var zigzag = func() (order [64]uint8) {
 	return order
 }()
 
-// Each method below reads one block's share of a scan, and reports whether the
+// Each function below reads one block's share of a scan, and reports whether the
 // codes were valid.
 
-// sequential reads a whole block into b, which must be zero.
-func (r *reader) sequential(p *part, b *block) bool {
-	data, ac := r.data, p.ac
-	c := r.refill(data)
+// difference adds the next difference to the mean that p predicts.
+func (r *reader) difference(p *part) bool {
+	c := r.refill(r.data)
 	s := p.dc.lookup(c.window)
-	if s == invalid {
-		return false
-	}
 	p.predictor += int16(s.value(c.window))
-	b[0], c = p.predictor, c.drop(s.length())
-	k := uint(1)
-	for ; k < 64; k++ {
-		s = ac.lookup(c.window) // a symbol leaves at least 29 bits, so it need not wait for the refill
+	r.cursor = c.drop(s.length())
+	return s != invalid
+}
+
+// sequentialACGo reads the coefficients after the mean into b, which must be zero.
+// It follows difference: one symbol after a refill leaves enough bits for the
+// next lookup, which therefore need not wait for its own refill.
+func sequentialACGo(r *reader, ac *table, b *block) bool {
+	c, data := r.cursor, r.data
+	for k := uint(1); k < 64; k++ {
+		s := ac.lookup(c.window)
 		c = c.refill(data)
 		window := c.window
 		c = c.drop(s.length())
@@ -52,16 +55,9 @@ func (r *reader) sequential(p *part, b *block) bool {
 	return true
 }
 
-// sequentialDC reads the mean of a block into p.predictor and skips the rest.
-func (r *reader) sequentialDC(p *part) bool {
-	data, ac := r.data, p.ac
-	c := r.refill(data)
-	s := p.dc.lookup(c.window)
-	if s == invalid {
-		return false
-	}
-	p.predictor += int16(s.value(c.window))
-	c = c.drop(s.length())
+// skipAC is sequentialACGo without the coefficients, several symbols at a time.
+func skipAC(r *reader, ac *table) bool {
+	c, data := r.cursor, r.data
 	for k := 1; ; {
 		skip := uint(ac.skip[c.window>>(64-skipBits)])
 		c = c.refill(data)
@@ -75,7 +71,7 @@ func (r *reader) sequentialDC(p *part) bool {
 			return true
 		}
 		// The code is long, or the block fills up part-way through these bits.
-		s = ac.lookup(c.window)
+		s := ac.lookup(c.window)
 		if k, c = k+s.run()+1, c.drop(s.length()); k >= 64 {
 			r.cursor = c
 			return k == 64 || k > runEnd
@@ -89,10 +85,9 @@ func (r *reader) progressiveDC(sc *scan, p *part, dc *int16) bool {
 		*dc |= r.bit() << sc.shift
 		return true
 	}
-	s, window := r.symbol(p.dc)
-	p.predictor += int16(s.value(window))
+	ok := r.difference(p)
 	*dc = p.predictor << sc.shift
-	return s != invalid
+	return ok
 }
 
 // firstAC reads the upper bits of a band. Bit k of nonzero marks coefficient k.

@@ -31,10 +31,10 @@ const (
 
 // sidesFor returns the smallest blocks that serve the target.
 func (h *header) sidesFor(t canvas.Target) (s sides) {
-	width, height := h.orientation.Size(t.Width, t.Height)
+	t, _ = t.PlaneTarget(h.width, h.height, h.orientation)
 	serves := func(c sampling, step, side, tenths int) bool {
-		return 10*h.width*c.h*side*step >= tenths*width*8*h.maxH &&
-			10*h.height*c.v*side*step >= tenths*height*8*h.maxV
+		return 10*h.width*c.h*side*step >= tenths*t.Width*8*h.maxH &&
+			10*h.height*c.v*side*step >= tenths*t.Height*8*h.maxV
 	}
 	for i, c := range h.components {
 		step := 1
@@ -64,7 +64,7 @@ func (h *header) paint(c *canvas.Canvas) error {
 	sides := h.sidesFor(c.Target())
 	if h.space > ycc {
 		x, y := h.axes(h.maxH, h.maxV, sides[0])
-		out := c.Packed(canvas.RGB, x, y)
+		out := c.Packed(pixels.RGB, x, y)
 		return h.interleave(nil, sides[0], h.space == ycck, func(row []uint8) {
 			if h.space == ycck {
 				// The colours are inks, but black is inverted as in Adobe's CMYK.
@@ -78,12 +78,15 @@ func (h *header) paint(c *canvas.Canvas) error {
 			out.Write(row)
 		})
 	}
+	if h.space == ycc {
+		c.Planar(h.width, h.height)
+	}
 	var outs [3]*scale.Scaler
 	for i, s := range h.components {
 		if x, y := h.axes(s.h, s.v, sides[i]); h.space == grey {
-			outs[i] = c.Packed(canvas.Grey, x, y)
+			outs[i] = c.Packed(pixels.Grey, x, y)
 		} else {
-			outs[i] = c.Planar(i, x, y)
+			outs[i] = c.Plane(i, x, y)
 		}
 	}
 	return h.decode(nil, sides, func(planes []component) {

@@ -187,10 +187,12 @@ func (d *decoder) readUnit(sc *scan, x, y int) bool {
 				case d.progressive:
 					ok = r.progressive(sc, p, at)
 				case p.stored == 1:
-					ok = r.sequentialDC(p)
+					ok = r.difference(p) && skipAC(r, p.ac)
 					p.coefficients[at] = p.predictor
 				default:
-					ok = r.sequential(p, (*block)(p.coefficients[64*at:]))
+					b := (*block)(p.coefficients[64*at:])
+					ok = r.difference(p) && sequentialAC(r, p.ac, b)
+					b[0] = p.predictor
 				}
 				if !ok {
 					return false

@@ -1,10 +1,6 @@
 package pixels
 
-import (
-	"encoding/binary"
-
-	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
-)
+import "encoding/binary"
 
 // A Palette maps indices to premultiplied RGBA, with red in the lowest byte.
 type Palette [256]uint32
@@ -35,19 +31,19 @@ func (p *Palette) Set(i int, r, g, b, a uint8) {
 }
 
 // Model returns Grey if that holds every colour, and otherwise RGBA.
-func (p *Palette) Model() canvas.Model {
+func (p *Palette) Model() Model {
 	for _, c := range p {
 		if c != 0xff000000|c&255*0x010101 {
-			return canvas.RGBA
+			return RGBA
 		}
 	}
-	return canvas.Grey
+	return Grey
 }
 
 // Expand writes the colours of the indices to dst in the model Grey or RGBA,
 // and returns them.
-func (p *Palette) Expand(dst, indices []uint8, m canvas.Model) []uint8 {
-	if m == canvas.Grey {
+func (p *Palette) Expand(dst, indices []uint8, m Model) []uint8 {
+	if m == Grey {
 		dst = dst[:len(indices)]
 		for i, index := range indices {
 			dst[i] = uint8(p[index])

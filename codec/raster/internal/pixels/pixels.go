@@ -2,10 +2,17 @@
 // that a canvas takes.
 package pixels
 
-import (
-	"encoding/binary"
+import "encoding/binary"
 
-	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
+// A Model is a layout of interleaved 8-bit channels. Its value is their number.
+type Model int
+
+// The models. Colours are premultiplied by alpha.
+const (
+	Grey Model = 1 + iota
+	GreyAlpha
+	RGB
+	RGBA
 )
 
 // Unpack fills dst with samples of 1, 2 or 4 bits, the first in the highest bits.
@@ -44,12 +51,12 @@ func Mul(a, b uint8) uint8 {
 
 // Premultiply multiplies the colours of a GreyAlpha or RGBA row by their alpha.
 // If that changes nothing it returns src; otherwise it uses dst, which may be src.
-func Premultiply(dst, src []uint8, m canvas.Model) []uint8 {
-	if m == canvas.RGBA && opaque(src) {
+func Premultiply(dst, src []uint8, m Model) []uint8 {
+	if m == RGBA && opaque(src) {
 		return src
 	}
 	dst = dst[:len(src)]
-	if m == canvas.GreyAlpha {
+	if m == GreyAlpha {
 		for i := 0; i+1 < len(src); i += 2 {
 			dst[i], dst[i+1] = Mul(src[i], src[i+1]), src[i+1]
 		}

@@ -112,8 +112,8 @@ func (d *decoder) read(f *file, width, height int, write func(y int, row []byte)
 
 // converter returns the picture's model and a function that brings a row to it
 // without changing the row.
-func (f *file) converter() (canvas.Model, func(row []byte, width int) []byte) {
-	buffer, model := make([]byte, 4*f.width), canvas.Model(f.channels)
+func (f *file) converter() (pixels.Model, func(row []byte, width int) []byte) {
+	buffer, model := make([]byte, 4*f.width), pixels.Model(f.channels)
 	keyed := (f.colourType == grey || f.colourType == rgb) && len(f.transparency) == 2*f.channels
 	switch {
 	case f.colourType == indexed || f.depth < 8:
@@ -141,7 +141,7 @@ func (f *file) converter() (canvas.Model, func(row []byte, width int) []byte) {
 			pixels.Narrow(buffer[:len(row)/2], row, true)
 			row = buffer[:len(row)/2]
 		}
-		if model == canvas.GreyAlpha || model == canvas.RGBA {
+		if model == pixels.GreyAlpha || model == pixels.RGBA {
 			return pixels.Premultiply(buffer, row, model)
 		}
 		return row

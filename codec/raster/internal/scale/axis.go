@@ -1,12 +1,9 @@
 package scale
 
-// MaxExtent is the largest Axis.Extent: a weighted column of samples must fit
-// in 32 bits.
-const MaxExtent = 1 << 23
-
 // An Axis places a plane's samples along one side of the picture. The side is
 // Extent units long and each sample covers Step of them, so the last sample may
-// hang over the edge, as it does in subsampled chroma.
+// hang over the edge, as it does in subsampled chroma. Extent is at most 2^23,
+// so that a weighted column of samples fits in 32 bits.
 type Axis struct{ Extent, Step int }
 
 // Pixels returns the axis of a plane with one sample for each of n pixels.

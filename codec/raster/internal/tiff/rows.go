@@ -155,7 +155,7 @@ func (p *page) wordsToBytes(dst, src []byte, step int) {
 
 // converter returns the picture's model and a function that brings a row to it,
 // which may change the row.
-func (p *page) converter() (canvas.Model, func([]byte) []byte) {
+func (p *page) converter() (pixels.Model, func([]byte) []byte) {
 	const premultiplied, straight = 1, 2
 	colours, extra := colourChannels[p.photometric], p.Int(tagExtraSamples, straight)
 	hasAlpha := p.channels > colours && (extra == premultiplied || extra == straight) && p.photometric != indexed
@@ -168,7 +168,7 @@ func (p *page) converter() (canvas.Model, func([]byte) []byte) {
 		model := palette.Model()
 		return model, func(row []byte) []byte { return palette.Expand(buffer, keep(row, 1, p.channels), model) }
 	}
-	model := canvas.Model(kept)
+	model := pixels.Model(kept)
 	if p.photometric == inks {
 		model--
 	}

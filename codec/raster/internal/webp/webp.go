@@ -167,7 +167,7 @@ func (f *file) paint(c *canvas.Canvas) error {
 		paintPlanes(c, img)
 		return nil
 	}
-	out, row := c.Rows(canvas.RGBA, f.screen.X, f.screen.Y), make([]byte, 4*f.screen.X)
+	out, row := c.Rows(pixels.RGBA, f.screen.X, f.screen.Y), make([]byte, 4*f.screen.X)
 	inside, matrix := row[4*f.bounds.Min.X:4*f.bounds.Max.X], pixels.BT601(false)
 	for y := -f.bounds.Min.Y; !out.Done(); y++ {
 		if y < 0 || y >= f.bounds.Dy() {
@@ -184,7 +184,7 @@ func (f *file) paint(c *canvas.Canvas) error {
 			matrix.Row(inside, &img.YCbCr, y)
 			pixels.Spread(inside[3:], img.A[y*img.AStride:], 4, 1, 1)
 		}
-		out.Write(pixels.Premultiply(row, row, canvas.RGBA))
+		out.Write(pixels.Premultiply(row, row, pixels.RGBA))
 	}
 	return nil
 }
@@ -197,6 +197,7 @@ func paintPlanes(c *canvas.Canvas, img *image.YCbCr) {
 		luma[v] = pixels.Clamp(((v-16)*255 + 219/2) / 219)
 		chroma[v] = pixels.Clamp(((v-128)*255 + 128*224 + 224/2) / 224)
 	}
+	c.Planar(img.Rect.Dx(), img.Rect.Dy())
 	x, y := scale.Pixels(img.Rect.Dx()), scale.Pixels(img.Rect.Dy())
 	for i, plane := range [][]uint8{img.Y, img.Cb, img.Cr} {
 		table, stride := &luma, img.YStride
@@ -206,6 +207,6 @@ func paintPlanes(c *canvas.Canvas, img *image.YCbCr) {
 		for at, v := range plane {
 			plane[at] = table[v]
 		}
-		c.Planar(i, x, y).WriteAll(plane, stride)
+		c.Plane(i, x, y).WriteAll(plane, stride)
 	}
 }
