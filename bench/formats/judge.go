@@ -13,6 +13,8 @@ import (
 	"slices"
 
 	"github.com/axialdb/axialdb/codec/raster"
+	"github.com/axialdb/axialdb/index/feature"
+	"github.com/axialdb/axialdb/index/feature/confirm"
 )
 
 type verdict int
@@ -21,13 +23,14 @@ const (
 	right verdict = iota
 	refusedByName
 	invalidRefused
+	notSame
 	misread
 	wronglyRefused
 	unjudged
 	verdicts
 )
 
-var verdictNames = [verdicts]string{"read right", "refused by name", "invalid, refused", "misread", "wrongly refused", "no reference"}
+var verdictNames = [verdicts]string{"read right", "refused by name", "invalid, refused", "right, not Same", "misread", "wrongly refused", "no reference"}
 
 // The largest mean differences, of 255, in a file that is read right. Decoders
 // may interpolate chroma as they like, and reduced-size JPEG loses some detail.
@@ -49,7 +52,7 @@ func printVerdicts(files []file, verbose bool) error {
 	var total [verdicts]int
 	for _, f := range files {
 		v, note := judge(f.path, scratch)
-		if verbose || v >= misread {
+		if verbose || v >= notSame {
 			fmt.Printf("%s: %s: %s\n", f.name, verdictNames[v], note)
 		}
 		if v == refusedByName {
@@ -69,8 +72,8 @@ func printVerdicts(files []file, verbose bool) error {
 	for _, note := range slices.Sorted(maps.Keys(refusals)) {
 		lines = append(lines, fmt.Sprintf("%d\t%s", refusals[note], note))
 	}
-	if bad := total[misread] + total[wronglyRefused]; bad > 0 {
-		err = fmt.Errorf("%d files are misread or wrongly refused", bad)
+	if bad := total[notSame] + total[misread] + total[wronglyRefused]; bad > 0 {
+		err = fmt.Errorf("%d files are misread, wrongly refused or not Same as their reference", bad)
 	}
 	return errors.Join(printTable(lines), err)
 }
@@ -102,16 +105,29 @@ func judge(path, scratch string) (verdict, string) {
 	if err != nil {
 		return unjudged, err.Error()
 	}
-	note, err := compare(data, r, lossless)
+	want, err := raster.Decode(lossless, raster.Limits{})
+	if err != nil {
+		return unjudged, err.Error()
+	}
+	note, err := compare(data, lossless, r, want)
 	if err != nil {
 		return misread, err.Error()
+	}
+	if r.Frames > 1 {
+		return right, note
+	}
+	if _, ok := feature.NewQuery(r, false).Compare(want, feature.Same); !ok {
+		return notSame, "the distance is past feature.Same; " + note
+	}
+	if result, err := confirm.Files(data, lossless, raster.Limits{}); err != nil || !result.Same {
+		return notSame, fmt.Sprintf("not confirmed: %s %v; %s", result.Reason, err, note)
 	}
 	return right, note
 }
 
 // compare checks the file's pixels against the reference as image/png reads it,
 // and then its raster against that of the reference.
-func compare(data []byte, r *raster.Raster, lossless []byte) (string, error) {
+func compare(data, lossless []byte, r, want *raster.Raster) (string, error) {
 	img, err := png.Decode(bytes.NewReader(lossless))
 	if err != nil {
 		return "", err
@@ -120,10 +136,6 @@ func compare(data []byte, r *raster.Raster, lossless []byte) (string, error) {
 		return "", fmt.Errorf("the size is %dx%d, but the reference's is %v", r.Width, r.Height, size)
 	}
 	p, err := raster.DecodePicture(data, r.Width, r.Height, raster.Limits{})
-	if err != nil {
-		return "", err
-	}
-	want, err := raster.Decode(lossless, raster.Limits{})
 	if err != nil {
 		return "", err
 	}

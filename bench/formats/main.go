@@ -3,9 +3,10 @@
 //	go run ./bench/formats [-v] FOLDER...
 //
 // It prints how many files in each folder are read right, refused by name, or
-// misread, and exits with status 1 if any is misread or wrongly refused. Files in
-// a folder named invalid must be refused. With -cost it prints the time and peak
-// memory of Decode for each file instead.
+// misread. A still picture must also be Same as the independent decoder's PNG of
+// it, by distance and by confirmation, and a file in a folder named invalid must
+// be refused. The exit status is 1 if any file fails. With -cost it prints the
+// time and peak memory of Decode for each file instead.
 package main
 
 import (

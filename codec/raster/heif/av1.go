@@ -1,11 +1,8 @@
 package heif
 
 import (
-	"bytes"
 	"encoding/binary"
 	"image"
-
-	"github.com/gen2brain/avif"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/bitstream"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
@@ -23,33 +20,35 @@ func openAV1(it *item, size image.Point, colour []byte) (tile, error) {
 		properties = append(properties, box{"colr", colour})
 	}
 	const highDepth = 0x40
-	perPixel := int64(48)
+	sampleSize := 1
 	if config[2]&highDepth != 0 {
-		perPixel *= 2
+		sampleSize = 2
 	}
 	return tile{
-		size: size, coded: coded, memory: runtimeMemory + perPixel*int64(coded.X)*int64(coded.Y),
-		decode: func(dst []uint8, stride int) error {
-			return decodeAV1(dst, stride, wrap("avif", it, size.X, size.Y, properties))
+		size: size, coded: coded,
+		memory: baseMemory + int64(16+14*sampleSize)*int64(coded.X+256)*int64(coded.Y+256),
+		decode: func(in *sandbox, dst []uint8, stride int) error {
+			return decodeAV1(in, dst, stride, wrap("avif", it, size, properties), size, sampleSize)
 		},
 	}, nil
 }
 
-func decodeAV1(dst []uint8, stride int, file []byte) error {
-	out, err := avif.DecodeAll(bytes.NewReader(file))
-	// When libaom fails, the wrapper returns a blank picture without an error,
-	// and the only sign is that it has not set the duration.
-	if err != nil || len(out.Image) != 1 || out.Delay[0] != 1 {
-		return fault.Damaged("the AV1 data does not decode")
+func decodeAV1(in *sandbox, dst []uint8, stride int, file []byte, size image.Point, sampleSize int) error {
+	rowSize := 4 * sampleSize * size.X
+	results, out, err := in.decode(libavif, 2, file, rowSize*size.Y)
+	if err != nil {
+		return err
 	}
-	for y := range out.Image[0].Bounds().Dy() {
-		switch img := out.Image[0].(type) {
-		case *image.RGBA:
-			copy(dst[y*stride:], img.Pix[y*img.Stride:][:img.Stride])
-		case *image.RGBA64:
-			pixels.Narrow(dst[y*stride:][:img.Stride/2], img.Pix[y*img.Stride:], true)
-		default:
-			return fault.Unsupported("AVIF decoded as %T", img)
+	// When libaom fails, the only sign is that the duration has not been set.
+	depth, duration := binary.LittleEndian.Uint32(results[8:]), binary.LittleEndian.Uint64(results[16:])
+	if duration == 0 || int(depth+7)/8 != sampleSize {
+		return errCoding
+	}
+	for y := range size.Y {
+		if row := dst[y*stride:][:4*size.X]; sampleSize == 1 {
+			copy(row, out[y*rowSize:])
+		} else {
+			pixels.Narrow(row, out[y*rowSize:], false)
 		}
 	}
 	return nil

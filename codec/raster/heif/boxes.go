@@ -3,6 +3,7 @@ package heif
 import (
 	"bytes"
 	"encoding/binary"
+	"image"
 	"slices"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/bitstream"
@@ -83,6 +84,13 @@ type item struct {
 }
 
 func (it *item) data() []byte { return bytes.Join(it.extents, nil) }
+
+func (it *item) size() (n int64) {
+	for _, e := range it.extents {
+		n += int64(len(e))
+	}
+	return n
+}
 
 // A container is the items of a file.
 type container struct {
@@ -229,9 +237,8 @@ func (c *container) readLocations(body, file, inline []byte) error {
 	return nil
 }
 
-// wrap returns a file whose one item is the coded picture, with the declared
-// size and properties.
-func wrap(brand string, it *item, width, height int, properties boxes) []byte {
+// wrap returns a file whose one item is the coded picture, with these properties.
+func wrap(brand string, it *item, size image.Point, properties boxes) []byte {
 	word := func(v int) []byte { return be.AppendUint32(nil, uint32(v)) }
 	pack := func(kind string, parts ...[]byte) []byte {
 		body := bytes.Join(parts, nil)
@@ -239,7 +246,7 @@ func wrap(brand string, it *item, width, height int, properties boxes) []byte {
 	}
 	const essential = 0x80
 	version0, firstItem, coded := word(0), []byte{0, 1}, it.data()
-	list, links := pack("ispe", version0, word(width), word(height)), []byte{byte(1 + len(properties)), 1}
+	list, links := pack("ispe", version0, word(size.X), word(size.Y)), []byte{byte(1 + len(properties)), 1}
 	for i, p := range properties {
 		list, links = append(list, pack(p.kind, p.body)...), append(links, essential|byte(2+i))
 	}

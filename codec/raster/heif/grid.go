@@ -12,10 +12,13 @@ import (
 type tile struct {
 	size   image.Point // that decode fills
 	coded  image.Point // that the decoder allocates for
-	memory int64
+	memory int64       // of a sandbox that is large enough
 	// decode writes opaque RGBA rows that start stride bytes apart.
-	decode func(dst []uint8, stride int) error
+	decode func(in *sandbox, dst []uint8, stride int) error
 }
+
+// baseMemory is what a decoder needs for the smallest picture, with room to spare.
+const baseMemory = 16 << 20
 
 // codecs opens an item of each kind. The colour description may be nil.
 var codecs = map[string]func(it *item, size image.Point, colour []byte) (tile, error){
@@ -69,7 +72,9 @@ func openTile(it *item, colour []byte) (tile, error) {
 	if colour == nil {
 		colour = colourOf(it)
 	}
-	return open(it, size, colour)
+	t, err := open(it, size, colour)
+	t.memory += 8 * it.size() // the libraries copy the coded data several times
+	return t, err
 }
 
 func declaredSize(it *item) image.Point {
@@ -95,23 +100,27 @@ func (g *grid) pixels() (n int64) {
 	return n
 }
 
-func (g *grid) memory() (most int64) {
+func (g *grid) sandboxSize() (most int64) {
 	for _, t := range g.tiles {
 		most = max(most, t.memory)
 	}
+	return most
+}
+
+func (g *grid) memory() int64 {
 	size := g.tiles[0].size
-	return most + 4*int64(g.columns)*int64(size.X)*int64(size.Y)
+	return g.sandboxSize() + 4*int64(g.columns)*int64(size.X)*int64(size.Y)
 }
 
 // decode passes on each row as opaque RGBA, which write may change.
 func (g *grid) decode(write func(y int, row []uint8)) error {
 	size := g.tiles[0].size
 	stride := 4 * g.columns * size.X
-	band := make([]uint8, stride*size.Y)
+	band, in := make([]uint8, stride*size.Y), newSandbox(g.sandboxSize())
 	for y := range g.size.Y {
 		if y%size.Y == 0 {
 			for i, t := range g.tiles[y/size.Y*g.columns:][:g.columns] {
-				if err := t.decode(band[4*i*size.X:], stride); err != nil {
+				if err := t.decode(in, band[4*i*size.X:], stride); err != nil {
 					return err
 				}
 			}

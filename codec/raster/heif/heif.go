@@ -3,11 +3,9 @@
 //
 //	import _ "github.com/axialdb/axialdb/codec/raster/heif"
 //
-// It adds about 8 MB to a program: libheif with libde265, which are under the
-// LGPL, and libavif with libaom, all compiled to WebAssembly. Those copies are
-// used even where the system has its own, so a file has one raster everywhere;
-// the same then holds for the program's own calls to github.com/gen2brain/heic
-// and github.com/gen2brain/avif.
+// It links libheif with libde265, which are under the LGPL, and libavif with
+// libaom, all compiled to WebAssembly. Those copies are used even where the
+// system has its own, so a file has one raster everywhere.
 //
 // The container is read here, and the libraries get one coded tile at a time.
 // That bounds memory, and applies alpha, crop, rotation and mirroring alike in
@@ -56,7 +54,7 @@ func open(data []byte) (*source.File, error) {
 	}
 	return &source.File{
 		Width: f.crop.Dx(), Height: f.crop.Dy(), Orientation: f.orientation, CodedPixels: coded,
-		Memory: source.Fixed(memory + 8*int64(len(data))), Paint: f.paint, Later: c.later,
+		Memory: source.Fixed(compilerMemory + memory + 4*int64(len(data))), Paint: f.paint, Later: c.later,
 	}, nil
 }
 

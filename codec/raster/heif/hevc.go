@@ -1,10 +1,7 @@
 package heif
 
 import (
-	"bytes"
 	"image"
-
-	"github.com/gen2brain/heic"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
@@ -22,68 +19,44 @@ func openHEVC(it *item, size image.Point, colour []byte) (tile, error) {
 	if size.X > s.size.X || size.Y > s.size.Y {
 		return tile{}, fault.Damaged("the picture is smaller than declared")
 	}
+	planes := int64([...]int{3, 3, 4, 6}[s.chromaFormat] * ((s.depth + 7) / 8)) // in half bytes for each pixel
 	return tile{
 		size: s.size, coded: s.coded,
-		memory: runtimeMemory + int64(32*s.sampleSize())*int64(s.coded.X)*int64(s.coded.Y),
-		decode: func(dst []uint8, stride int) error { return s.decode(dst, stride, it, config) },
+		memory: baseMemory + (16+2*planes)*int64(s.coded.X+64)*int64(s.coded.Y+64),
+		decode: func(in *sandbox, dst []uint8, stride int) error {
+			return s.decode(in, dst, stride, wrap("heic", it, s.size, boxes{{"hvcC", config}, {"colr", []byte(identity)}}))
+		},
 	}, nil
 }
 
-func (s *sequence) sampleSize() int { return (s.depth + 7) / 8 }
+// identity declares that the planes are full-range green, blue and red, so that
+// libheif interleaves them unchanged. Left to itself it converts to RGB and back.
+const identity = "nclx\x00\x02\x00\x02\x00\x00\x80"
 
-// decode gets the planes as libheif holds them. The wrapper copies those out one
-// after another, but misjudges their strides if they are narrow or deeper than 8
-// bits. So the picture is declared wide enough for its luma to hold them all.
-func (s *sequence) decode(dst []uint8, stride int, it *item, config []byte) error {
-	strideOf := func(width int) int { return (max(width+width%2, 64)*s.sampleSize() + 15) &^ 15 }
-	across, down := pixels.Subsampling(s.ratio)
-	img := &image.YCbCr{SubsampleRatio: s.ratio, YStride: strideOf(s.size.X), CStride: strideOf((s.size.X + across - 1) / across)}
-	lumaSize, chromaSize := img.YStride*s.size.Y, img.CStride*((s.size.Y+down-1)/down)
-	total := lumaSize + 2*chromaSize
-	out, _ := heic.Decode(bytes.NewReader(wrap("heic", it, total/s.size.Y+1, s.size.Y, boxes{{"hvcC", config}})))
-	var planes []uint8
-	switch out := out.(type) {
-	case *image.YCbCr:
-		planes = out.Y
-	case *image.Gray:
-		planes = out.Pix
-	}
-	if len(planes) < total {
-		return fault.Damaged("the HEVC data does not decode")
-	}
-	if s.depth > 8 {
-		s.narrow(planes[:total], lumaSize)
-		img.YStride, img.CStride, lumaSize, chromaSize = img.YStride/2, img.CStride/2, lumaSize/2, chromaSize/2
-	}
-	img.Y, img.Cb, img.Cr = planes, planes[lumaSize:], planes[lumaSize+chromaSize:]
-	if s.grey {
-		for i := range img.Cb[:2*chromaSize] {
-			img.Cb[i] = 128
-		}
+func (s *sequence) decode(in *sandbox, dst []uint8, stride int, file []byte) error {
+	outStride := (4*max(s.size.X, 64) + 15) &^ 15 // as libheif pads its rows
+	_, out, err := in.decode(libheif, 1, file, outStride*s.size.Y)
+	if err != nil {
+		return err
 	}
 	matrix := s.toRGB()
 	for y := range s.size.Y {
-		matrix.Row(dst[y*stride:][:4*s.size.X], img, y)
+		row, src := dst[y*stride:][:4*s.size.X], out[y*outStride:]
+		for i := 0; i < len(row); i += 4 {
+			d, p := row[i:i+4:i+4], src[i:i+4:i+4]
+			if d[0], d[1], d[2], d[3] = p[1], p[2], p[0], 255; s.chromaFormat == 0 {
+				d[1], d[2] = 128, 128
+			}
+		}
+		matrix.ToRGB(row, 4)
 	}
 	return nil
-}
-
-// narrow rounds little-endian samples to 8 bits, in place. Limited-range and
-// chroma samples scale by a power of two, full-range luma by the ratio of whites.
-func (s *sequence) narrow(planes []uint8, lumaSize int) {
-	for i := range len(planes) / 2 {
-		v := int32(planes[2*i]) | int32(planes[2*i+1])<<8
-		if s.fullRange && 2*i < lumaSize {
-			v -= v * (1<<(s.depth-8) - 1) >> s.depth
-		}
-		planes[i] = pixels.Clamp((v + 1<<(s.depth-9)) >> (s.depth - 8))
-	}
 }
 
 // toRGB returns the matrix that ITU-T H.273 gives the number.
 func (s *sequence) toRGB() pixels.Matrix {
 	switch {
-	case s.matrix == 0 && !s.grey:
+	case s.matrix == 0 && s.chromaFormat == 3:
 		return pixels.GBR
 	case s.matrix == 1:
 		return pixels.NewMatrix(2126, 722, s.fullRange)

@@ -11,12 +11,11 @@ import (
 // A sequence is what an HEVC sequence parameter set says about the samples. It is
 // the only place where many files give their colour matrix and range.
 type sequence struct {
-	coded, size image.Point // before and after the codec's own crop
-	ratio       image.YCbCrSubsampleRatio
-	grey        bool
-	depth       int
-	matrix      int
-	fullRange   bool
+	coded, size  image.Point // before and after the codec's own crop
+	chromaFormat int         // 0 for grey, then 4:2:0, 4:2:2 and 4:4:4
+	depth        int
+	matrix       int
+	fullRange    bool
 }
 
 var errHEVCHeader = fault.Damaged("bad HEVC header")
@@ -51,19 +50,13 @@ func readParameters(r *bitstream.Reader) (*sequence, error) {
 		r.Skip(1)
 	}
 	const unspecified = 2
-	s := &sequence{coded: image.Pt(golomb(r), golomb(r)), grey: format == 0, matrix: unspecified}
-	unit := image.Pt(1, 1)
-	switch format {
-	case 1:
-		s.ratio, unit = image.YCbCrSubsampleRatio420, image.Pt(2, 2)
-	case 2:
-		s.ratio, unit = image.YCbCrSubsampleRatio422, image.Pt(2, 1)
-	}
+	s := &sequence{coded: image.Pt(golomb(r), golomb(r)), chromaFormat: format, matrix: unspecified}
+	unit := [...]image.Point{{1, 1}, {2, 2}, {2, 1}, {1, 1}}[format&3]
 	if s.size = s.coded; r.Flag() {
 		s.size = s.size.Sub(image.Pt(unit.X*(golomb(r)+golomb(r)), unit.Y*(golomb(r)+golomb(r))))
 	}
 	s.depth = 8 + golomb(r)
-	if chromaDepth := 8 + golomb(r); chromaDepth != s.depth && !s.grey {
+	if chromaDepth := 8 + golomb(r); chromaDepth != s.depth && format != 0 {
 		return nil, fault.Unsupported("HEIC whose luma and chroma differ in depth")
 	}
 	skipCodingTools(r, subLayers)

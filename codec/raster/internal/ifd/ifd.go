@@ -40,6 +40,9 @@ func (d Directory) HasNext() bool { return d.next != 0 }
 // Size returns the bytes that the directory's entries take in the file.
 func (d Directory) Size() int { return len(d.entries) }
 
+// FileSize returns the length of the file.
+func (d Directory) FileSize() int { return len(d.data) }
+
 // Next returns the following directory.
 func (d Directory) Next() (Directory, error) {
 	countSize := 2

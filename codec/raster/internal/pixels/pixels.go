@@ -92,9 +92,8 @@ func opaque(row []uint8) bool {
 	return true
 }
 
-// FromInks converts pixels of the given number of channels, which start with
-// CMYK, to pixels with one channel fewer, which start with RGB. The inks are
-// inverted if 255 means none. It works in place and returns the shorter row.
+// FromInks converts CMYK (4 channels) to RGB, or CMYK and alpha (5) to RGBA. The
+// inks are inverted if 255 means none. It works in place and returns the row.
 func FromInks(row []uint8, channels int, inverted bool) []uint8 {
 	flip := uint8(255)
 	if inverted {
@@ -104,8 +103,8 @@ func FromInks(row []uint8, channels int, inverted bool) []uint8 {
 	for ; len(row) >= channels; row = row[channels:] {
 		k := row[3] ^ flip
 		out = append(out, Mul(row[0]^flip, k), Mul(row[1]^flip, k), Mul(row[2]^flip, k))
-		for _, extra := range row[4:channels] {
-			out = append(out, extra)
+		if channels > 4 {
+			out = append(out, row[4])
 		}
 	}
 	return out

@@ -53,14 +53,23 @@ func (p *page) checkCompression() error {
 // An expander decompresses one block after another, reusing its memory.
 type expander struct {
 	*page
-	inflater io.ReadCloser
-	reversed []byte
+	lowBitFirst, mixedFax bool
+	jpegTables            []byte
+	budget                int // coded bytes left to read: blocks may share them, but only so far
+	inflater              io.ReadCloser
+	reversed              []byte
+}
+
+func newExpander(p *page) *expander {
+	return &expander{
+		page: p, lowBitFirst: p.Int(tagFillOrder, 1) == 2, mixedFax: p.Int(tagT4Options, 0)&1 != 0,
+		jpegTables: p.Field(tagJPEGTables).Bytes, budget: 4*p.FileSize() + 8*p.width*p.height,
+	}
 }
 
 // open returns a reader of the rows of a block in any scheme but JPEG.
 func (e *expander) open(coded []byte) (r io.Reader, err error) {
-	const lowBitFirst = 2
-	if e.Int(tagFillOrder, 1) == lowBitFirst {
+	if e.lowBitFirst {
 		e.reversed = append(e.reversed[:0], coded...)
 		for i, b := range coded {
 			e.reversed[i] = bits.Reverse8(b)
@@ -69,7 +78,7 @@ func (e *expander) open(coded []byte) (r io.Reader, err error) {
 	}
 	switch e.compression {
 	case faxRuns, faxGroup3, faxGroup4:
-		return newFaxReader(coded, e.blockWidth, e.compression, e.Int(tagT4Options, 0)&1 != 0), nil
+		return newFaxReader(coded, e.blockWidth, e.compression, e.mixedFax), nil
 	case lzwCoded:
 		return lzw.NewReader(bytes.NewReader(coded), lzw.MSB, 8), nil
 	case packBits:

@@ -55,7 +55,8 @@ func (r *faxReader) readRow() bool {
 			return r.readRelative()
 		}
 	}
-	for x, ok := 0, true; x < r.width; {
+	for x := 0; x < r.width; {
+		var ok bool
 		if x, ok = r.readRun(x); !ok {
 			return false
 		}

@@ -26,7 +26,7 @@ func (p *page) bandHeight() int {
 func (p *page) paint(c *canvas.Canvas) error {
 	model, convert := p.converter()
 	out := c.Rows(model, p.width, p.height)
-	e := &expander{page: p}
+	e := newExpander(p)
 	across, down, rowSize := p.across(), ceilDiv(p.height, p.blockHeight), p.rowSize()
 	blockSize := rowSize * p.bandHeight()
 	band := make([]byte, across*p.planes*blockSize)
@@ -71,8 +71,11 @@ func (e *expander) expand(index int, dst []byte, times int, use func()) error {
 	if err != nil {
 		return err
 	}
+	if e.budget -= len(coded) + len(e.jpegTables); e.budget < 0 {
+		return fault.Damaged("strips or tiles overlap")
+	}
 	if e.compression == newJPEG {
-		return jpeg.DecodeTile(dst, coded, e.Field(tagJPEGTables).Bytes, e.blockWidth, e.channels/e.planes, e.photometric == yCbCr)
+		return jpeg.DecodeTile(dst, coded, e.jpegTables, e.blockWidth, e.channels/e.planes, e.photometric == yCbCr)
 	}
 	r, err := e.open(coded)
 	for ; times > 0 && err == nil; times-- {

@@ -43,6 +43,12 @@ const (
 	tagDNGVersion      = 50706
 )
 
+// lists are the tags whose values can lie outside the directory, and so be cut off.
+var lists = []uint16{
+	tagBitsPerSample, tagSampleFormat, tagExtraSamples, tagColourMap, tagJPEGTables,
+	tagStripOffsets, tagStripSizes, tagTileOffsets, tagTileSizes,
+}
+
 // Photometric interpretations.
 const (
 	whiteIsZero = 0
@@ -102,7 +108,7 @@ func Open(data []byte) (*source.File, error) {
 		out, err = openOldJPEG(d, data)
 	} else {
 		err = p.check()
-		out.Memory = source.Fixed(p.memory(len(data)))
+		out.Memory = source.Fixed(p.memory())
 	}
 	if err != nil {
 		return nil, err
@@ -122,12 +128,18 @@ func newPage(d ifd.Directory) *page {
 	p := &page{
 		Directory: d, width: d.Int(tagWidth, 0), height: d.Int(tagHeight, 0),
 		depth: d.Int(tagBitsPerSample, 1), channels: d.Int(tagSamplesPerPixel, 1),
-		photometric: d.Int(tagPhotometric, whiteIsZero),
 		compression: d.Int(tagCompression, uncompressed), predictor: d.Int(tagPredictor, 1),
 		float: d.Int(tagSampleFormat, 1) == floatFormat, planes: 1,
 		blockWidth: d.Int(tagTileWidth, 0), blockHeight: d.Int(tagTileHeight, 0),
 		offsets: d.Field(tagTileOffsets), sizes: d.Field(tagTileSizes),
 	}
+	likeliest := whiteIsZero
+	if p.channels >= 3 {
+		likeliest = rgb
+	} else if p.depth > 1 {
+		likeliest = blackIsZero
+	}
+	p.photometric = d.Int(tagPhotometric, likeliest)
 	if d.Int(tagPlanar, 1) == separate {
 		p.planes = p.channels
 	}
@@ -143,7 +155,7 @@ func newPage(d ifd.Directory) *page {
 func (p *page) check() error {
 	const signedFormat = 2
 	colours := colourChannels[p.photometric]
-	for _, tag := range []uint16{tagBitsPerSample, tagColourMap, tagStripOffsets, tagStripSizes, tagTileOffsets, tagTileSizes, tagJPEGTables} {
+	for _, tag := range lists {
 		if p.Field(tag).CutOff {
 			return fault.ErrCutOff
 		}
@@ -200,12 +212,12 @@ func (p *page) across() int { return ceilDiv(p.width, p.blockWidth) }
 // rowSize returns the bytes in one row of one block.
 func (p *page) rowSize() int { return ceilDiv(p.blockWidth*p.channels/p.planes*p.depth, 8) }
 
-func (p *page) memory(fileSize int) int64 {
+func (p *page) memory() int64 {
 	if p.blockWidth == 0 || p.planes == 0 {
 		return 0
 	}
 	band := int64(p.rowSize()) * int64(p.across()) * int64(p.planes) * int64(p.bandHeight())
-	return 1<<20 + 2*int64(fileSize) + band + 8*maxChannels*int64(p.across()*p.blockWidth)
+	return 1<<20 + 2*int64(p.FileSize()) + band + 8*maxChannels*int64(p.across()*p.blockWidth)
 }
 
 // block returns the coded bytes of block i.

@@ -168,7 +168,7 @@ func (f *file) paint(c *canvas.Canvas) error {
 		return nil
 	}
 	out, row := c.Rows(pixels.RGBA, f.screen.X, f.screen.Y), make([]byte, 4*f.screen.X)
-	inside, matrix := row[4*f.bounds.Min.X:4*f.bounds.Max.X], pixels.BT601(false)
+	inside := row[4*f.bounds.Min.X : 4*f.bounds.Max.X]
 	for y := -f.bounds.Min.Y; !out.Done(); y++ {
 		if y < 0 || y >= f.bounds.Dy() {
 			clear(inside)
@@ -179,14 +179,26 @@ func (f *file) paint(c *canvas.Canvas) error {
 		case *image.NRGBA:
 			copy(inside, img.Pix[y*img.Stride:])
 		case *image.YCbCr:
-			matrix.Row(inside, img, y)
+			lossyRow(inside, img, y)
 		case *image.NYCbCrA:
-			matrix.Row(inside, &img.YCbCr, y)
+			lossyRow(inside, &img.YCbCr, y)
 			pixels.Spread(inside[3:], img.A[y*img.AStride:], 4, 1, 1)
 		}
 		out.Write(pixels.Premultiply(row, row, pixels.RGBA))
 	}
 	return nil
+}
+
+var limitedRange = pixels.BT601(false)
+
+// lossyRow fills dst with row y as opaque RGBA.
+func lossyRow(dst []uint8, img *image.YCbCr, y int) {
+	luma, cb, cr := img.Y[y*img.YStride:], img.Cb[y/2*img.CStride:], img.Cr[y/2*img.CStride:]
+	for x := range len(dst) / 4 {
+		p := dst[4*x : 4*x+4 : 4*x+4]
+		p[0], p[1], p[2], p[3] = luma[x], cb[x/2], cr[x/2], 255
+	}
+	limitedRange.ToRGB(dst, 4)
 }
 
 // paintPlanes draws an opaque lossy picture. Its planes are those of JPEG but

@@ -1,0 +1,89 @@
+package scale
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func noise(rng *rand.Rand, n int) []uint8 {
+	plane := make([]uint8, n)
+	for i := range plane {
+		plane[i] = uint8(rng.Uint32())
+	}
+	return plane
+}
+
+func TestReducingIsTheExactAreaAverage(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 0))
+	// shared is the overlap of sample i and output o of n, in n-ths of a unit.
+	shared := func(a Axis, i, o, n int) int {
+		return max(min((i+1)*a.Step*n, (o+1)*a.Extent)-max(i*a.Step*n, o*a.Extent), 0)
+	}
+	var s Scaler
+	for trial := range 200 {
+		width, height, channels := 1+rng.IntN(9), 1+rng.IntN(9), 1+rng.IntN(4)
+		axis := func(n int) Axis { step := 1 + rng.IntN(4); return Axis{n*step + rng.IntN(40), step} }
+		x, y := axis(width), axis(height)
+		plane := noise(rng, x.Samples()*y.Samples()*channels)
+		s.Reset(x, y, channels, width, height)
+		s.WriteAll(plane, x.Samples()*channels)
+		for at, got := range s.Out {
+			sum, total := 0, x.Extent*y.Extent
+			for j := range y.Samples() {
+				for i := range x.Samples() {
+					weight := shared(x, i, at/channels%width, width) * shared(y, j, at/channels/width, height)
+					sum += weight * int(plane[(j*x.Samples()+i)*channels+at%channels])
+				}
+			}
+			if want := (2*sum + total) / (2 * total); int(got) != want {
+				t.Fatalf("trial %d: sample %d is %d, want %d", trial, at, got, want)
+			}
+		}
+	}
+}
+
+func TestMirroringCommutesWithResizing(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 0))
+	for trial := range 300 {
+		w, h, width, height := 1+rng.IntN(40), 1+rng.IntN(40), 1+rng.IntN(40), 1+rng.IntN(40)
+		var straight, turned Scaler
+		plane := noise(rng, w*h)
+		straight.Reset(Pixels(w), Pixels(h), 1, width, height)
+		straight.WriteAll(plane, w)
+		slices.Reverse(plane)
+		turned.Reset(Pixels(w), Pixels(h), 1, width, height)
+		turned.WriteAll(plane, w)
+		if slices.Reverse(turned.Out); !bytes.Equal(straight.Out, turned.Out) {
+			t.Fatalf("trial %d: %dx%d to %dx%d", trial, w, h, width, height)
+		}
+	}
+}
+
+func TestLongestAxisDoesNotOverflow(t *testing.T) {
+	var s Scaler
+	longest := Axis{1 << 23, 1 << 17}
+	s.Reset(longest, longest, 1, 3, 3)
+	s.WriteAll(bytes.Repeat([]byte{254}, 64), 0)
+	if want := bytes.Repeat([]byte{254}, 9); !bytes.Equal(s.Out, want) {
+		t.Errorf("got %v", s.Out)
+	}
+}
+
+func TestAccumulateEqualsItsTwin(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 0))
+	for n := range 100 {
+		for offset := range 4 {
+			got := make([]int32, offset+n+vectorWidth)
+			for i := range got {
+				got[i] = int32(rng.Uint32())
+			}
+			want, row, weight := slices.Clone(got), noise(rng, offset+n)[offset:], int32(rng.Uint32())
+			accumulate(got[offset:], row, weight)
+			if accumulateGo(want[offset:], row, weight); !slices.Equal(got, want) {
+				t.Fatalf("length %d at offset %d", n, offset)
+			}
+		}
+	}
+}
