@@ -40,16 +40,17 @@ var specs = [...]spec{
 	{"saturation", 1, 255, []byte{0}, saturation, "how vivid the colours are"},
 	{"complexity", 1, 255, []byte{0}, complexity, "amount of fine detail"},
 	{"symmetry", 4, 700, []byte{0}, symmetry, "likeness to its mirror images, its half turn and its transpose"},
-	{"colour-histogram", 80, 4000, []byte{0}, colourHistogram, "share of each colour, wherever it is"},
-	{"colour-layout", 48, 4000, []byte{128}, colourLayout, "mean colour of each cell of a 4x4 grid"},
+	{"colour-histogram", 80, 2200, []byte{0}, colourHistogram, "share of each colour, wherever it is"},
+	{"colour-layout", 48, 5400, []byte{128}, colourLayout, "mean colour of each cell of a 4x4 grid"},
 	{"colour-texture", 48, 4000, []byte{0}, colourTexture, "how sharply luminance and colour change, at two scales"},
-	{"edges", 32, 2000, []byte{0}, edges, "share of edges of each direction and strength"},
-	{"edge-layout", 64, 4000, []byte{0}, edgeLayout, "directions of the edges in each cell of a 4x4 grid"},
+	{"edges", 32, 1800, []byte{0}, edges, "share of edges of each direction and strength"},
+	{"edge-layout", 64, 7000, []byte{0}, edgeLayout, "directions of the edges in each cell of a 4x4 grid"},
 	{"texture", 96, 4000, []byte{0}, texture, "local patterns of light and dark, at three scales"},
-	{"shape", 32, 3000, []byte{0}, shape, "form of the outlines, whatever their place, size and colour"},
-	{"object-layout", 16, 3000, []byte{0}, objectLayout, "where things stand out from the background"},
-	{"division", 16, 2000, []byte{0}, division, "how a shield's or flag's field is divided: per pale, per fess, quarterly and so on"},
-	{"axial", 32, 2000, []byte{128}, axial, "coarse pattern of light and dark, whatever the exposure"},
+	{"shape", 32, 2600, []byte{0}, shape, "form of the outlines, whatever their place, size and colour"},
+	{"object-layout", 16, 3200, []byte{0}, objectLayout, "where things stand out from the background"},
+	{"division", 16, 1400, []byte{0}, division, "how a shield's or flag's field is divided: per pale, per fess, quarterly and so on"},
+	{"axial", 32, 1350, []byte{128}, axial, "coarse pattern of light and dark, whatever the exposure"},
+	{"subject", subjectAxes, 1600, []byte{128}, subject, "the mix of the other features that best tells photos of different things apart"},
 }
 
 // All returns the built-in features, always in the same order.
@@ -74,7 +75,7 @@ func Description(name string) string {
 // Images are ranked by the weighted mean of these features' distances.
 func LooksLike() map[string]float64 {
 	return map[string]float64{
-		"colour-histogram": 1, "colour-layout": 1, "colour-texture": 1, "edges": 1, "edge-layout": 1, "texture": 1,
+		"subject": 0.65, "colour-histogram": 0.10, "shape": 0.08, "axial": 0.07, "edge-layout": 0.06, "texture": 0.04,
 	}
 }
 
@@ -91,11 +92,11 @@ func Extract(r *raster.Raster) []byte {
 		total += specs[i].size
 	}
 	values := make([]byte, total)
-	rest := values
+	p.earlier = values[:0]
 	for i := range specs {
-		s := &specs[i]
-		s.extract(p, rest[:s.size])
-		rest = rest[s.size:]
+		start, end := len(p.earlier), len(p.earlier)+specs[i].size
+		specs[i].extract(p, values[start:end])
+		p.earlier = values[:end]
 	}
 	return values
 }

@@ -53,3 +53,11 @@ func TestCopiesAreNear(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkExtract(b *testing.B) {
+	r := decode(b, imagetest.JPEG(imagetest.Scene(1, 480, 360), 85))
+	b.ReportAllocs()
+	for b.Loop() {
+		Extract(r)
+	}
+}

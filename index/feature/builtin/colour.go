@@ -40,21 +40,21 @@ func colourHistogram(p *picture, value []byte) {
 	hues := hueTable()
 	var counts [128]int32
 	var dither uint32 // three sequences of low discrepancy, in 10 bits each
-	for i, y := range &p.half[0] {
+	for n := range uint(half * half / 2) {
+		i := 2*n + n/(half/2)&1 // one colour of a chessboard
 		dither = (dither + 839<<22 + 687<<11 + 563) &^ (1<<21 | 1<<10)
 		h := &hues[p.half[1][i]][p.half[2][i]]
 		vivid := (uint32(h.vivid) + dither>>26) >> 6
-		level := min(uint32(y)+uint32(h.lift), 255)
+		level := min(uint32(p.half[0][i])+uint32(h.lift), 255)
 		between := dither >> 13 & 255
-		bin := 8 + (vivid-1)*36 + min((max(level, 48)*3-144+between)>>8, 2)*12 +
-			uint32(uint16(uint32(h.angle)<<8+(dither&1023)*16/3))*12>>16
-		grey := (level*7 + between) >> 8
 		if vivid == 0 {
-			bin = grey
+			counts[(level*7+between)>>8&127]++
+			continue
 		}
-		counts[bin&127]++
+		angle := uint32(uint16(uint32(h.angle)<<8 + (dither&1023)*16/3))
+		counts[(8+(vivid-1)*36+min((max(level, 48)*3-144+between)>>8, 2)*12+angle*12>>16)&127]++
 	}
-	roots(value, counts[:], half*half, 255)
+	roots(value, counts[:], half*half/2, 255)
 }
 
 // colourLayout has the 16 cells of Y, then of Cb and of Cr. Chroma is stretched,
@@ -94,23 +94,32 @@ func colourTexture(p *picture, value []byte) {
 }
 
 // changeBins sorts a change in luminance, and one in chroma, into octaves.
-var changeBins = func() (bins [2][512]uint8) {
-	for d := range 512 {
+var changeBins = func() (bins [2][256]uint8) {
+	for d := range 256 {
 		bins[0][d] = uint8(min(bits.Len(uint(d/2)), 7))
 		bins[1][d] = uint8(min(bits.Len(uint(d*2/3)), 7))
 	}
 	return bins
 }()
 
-func changes(value, plane []uint8, side, step int, bins *[512]uint8) {
-	var counts [8]int32
-	n := side - step
-	for y := range n {
-		row := plane[y*side:][:n]
-		right, below := plane[y*side+step:][:n], plane[(y+step)*side:][:n]
-		for x, v := range row {
-			counts[bins[(abs(int(v)-int(right[x]))+abs(int(v)-int(below[x])))&511]&7]++
+// changes counts how much each sample differs from those a step to its right
+// and a step below, in all. It takes every second sample, four at a time, of
+// as many rows as a coarse plane has.
+func changes(value, plane []uint8, side, step int, bins *[256]uint8) {
+	var counts [256]int32
+	n := 0
+	for y := 0; y < side-step; y += side / coarse {
+		for x := y & 1; x < side; x += 8 {
+			at := y*side + min(x, side-step-8)
+			v := evenBytes(plane[at : at+8])
+			d := apart(v, evenBytes(plane[at+step:at+step+8])) + apart(v, evenBytes(plane[at+step*side:at+step*side+8]))
+			d |= d >> 8 & lanes * 255 // at most 255
+			counts[bins[uint8(d)]]++
+			counts[bins[uint8(d>>16)]]++
+			counts[bins[uint8(d>>32)]]++
+			counts[bins[uint8(d>>48)]]++
+			n += 4
 		}
 	}
-	roots(value, counts[:], n*n, 255)
+	roots(value, counts[:], n, 255)
 }

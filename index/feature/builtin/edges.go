@@ -5,11 +5,14 @@ import (
 	"sync"
 )
 
+// outlineSide is the side of the grid on which outlines are placed.
+const outlineSide = half / 3
+
 // gradients sums up the edges of the half-size luminance.
 type gradients struct {
-	detail     int                    // the total length of the gradients
-	outline    [coarse * coarse]int32 // the same by place, without the faint ones
-	directions [16][8]int32           // their roots, by cell of a 4x4 grid and direction
+	detail     int                             // the total length of the gradients
+	outline    [outlineSide][outlineSide]int32 // the same by place, without the faint ones
+	directions [16][8]int32                    // their roots, by cell of a 4x4 grid and direction
 }
 
 // A slope describes a gradient.
@@ -55,35 +58,43 @@ func (s *slopes) at(left, right, above, below uint8) *slope {
 	return &s.table[(uint(s.step[256+uint(right)-uint(left)])*64+uint(s.step[256+uint(below)-uint(above)]))%(64*64)]
 }
 
+// thirds saves the inner loop a division.
+var thirds = func() (t [half]uint8) {
+	for x := range t {
+		t[x] = uint8(x / 3)
+	}
+	return t
+}()
+
 func (p *picture) findEdges() {
 	p.gradients = gradients{}
 	table, detail := slopeTable(), 0
 	for y := 1; y < half-1; y++ {
 		rows := (*[3 * half]uint8)(p.half[0][(y-1)*half:])
-		outline := (*[coarse]int32)(p.outline[y/2*coarse:])
+		outline := &p.outline[y/3]
 		cells := (*[4][8]int32)(p.directions[y/12*4:])
 		for x := uint(1); x < half-1; x++ {
 			s := table.at(rows[half+x-1], rows[half+x+1], rows[x], rows[2*half+x])
 			detail += int(s.length)
-			outline[x/2] += max(int32(s.length)-8, 0)
-			cells[x/12%4][s.direction%8] += int32(s.root)
+			outline[thirds[x]%outlineSide] += max(int32(s.length)-8, 0)
+			cells[thirds[x]/4%4][s.direction%8] += int32(s.root)
 		}
 	}
 	p.detail = detail
 }
 
-// edges has 4 strengths for each of 8 directions. It looks at the samples of
-// one colour of a chessboard, whose gradients take in all those of the other.
+// edges has 4 strengths for each of 8 directions. It looks at one sample of each
+// 2x2 block, in staggered rows.
 func edges(p *picture, value []byte) {
 	var counts [64]int32
 	table := slopeTable()
-	for y := 1; y < full-1; y++ {
+	for y := 1; y < full-1; y += 2 {
 		rows := (*[3 * full]uint8)(p.full[(y-1)*full:])
-		for x := 1 + y&1; x < full-1; x += 2 {
+		for x := 1 + y/2&1; x < full-1; x += 2 {
 			counts[table.at(rows[full+x-1], rows[full+x+1], rows[x], rows[2*full+x]).class%64]++
 		}
 	}
-	roots(value, counts[:], (full-2)*(full-2)/2, 500)
+	roots(value, counts[:], (full-2)*(full-2)/4, 500)
 }
 
 // edgeLayout has 4 directions for each cell. A cell is measured against its own

@@ -24,6 +24,7 @@ type picture struct {
 	coarse [3][coarse * coarse]uint8
 	tiny   [3][tiny * tiny]uint8
 	gradients
+	earlier []byte // the values extracted so far
 }
 
 func (p *picture) load(r *raster.Raster) {
@@ -45,31 +46,56 @@ func (p *picture) flatten(r *raster.Raster) {
 		p.full = r.Y
 		return
 	}
-	onWhite, onBlack := 0, 0
-	for i, a := range r.Alpha {
-		ink := max(int(a)-int(r.Y[i]), 0)
-		p.full[i] = uint8(255 - ink)
-		onWhite += ink
-		onBlack += int(r.Y[i])
+	onWhite, onBlack := 0, 0 // how much shows, over every second sample
+	for i := 0; i < len(p.full); i += 8 {
+		a, y := binary.LittleEndian.Uint64(r.Alpha[i:i+8]), binary.LittleEndian.Uint64(r.Y[i:i+8])
+		even, odd := apart(a&lowBytes, y&lowBytes), apart(a>>8&lowBytes, y>>8&lowBytes)
+		binary.LittleEndian.PutUint64(p.full[i:i+8], ^(even | odd<<8))
+		onWhite += int(even * lanes >> 48)
+		onBlack += int(y & lowBytes * lanes >> 48)
 	}
 	if onWhite*32 < onBlack {
 		p.full = r.Y
 	}
 }
 
-// halve averages each 2x2 block of a square plane, four blocks at a time. The
-// side is a multiple of 8.
+// Several loops treat a word as four lanes of 16 bits.
+const (
+	lanes    = 0x0001000100010001
+	lowBytes = 255 * lanes
+)
+
+// evenBytes puts samples 0, 2, 4 and 6 in the lanes of a word.
+func evenBytes(samples []uint8) uint64 { return binary.LittleEndian.Uint64(samples) & lowBytes }
+
+// apart is the absolute difference of the byte in each lane.
+func apart(a, b uint64) uint64 {
+	d := a + 256*lanes - b
+	negative := ^d >> 8 & lanes
+	return (d&lowBytes ^ negative*255) + negative
+}
+
+// halve averages each 2x2 block of a square plane whose side is a multiple of
+// coarse.
 func halve(dst, src []uint8, side int) {
-	const even = 0x00ff00ff00ff00ff
 	for y := 0; y < side; y += 2 {
-		for i := y * side; i < (y+1)*side; i += 8 {
-			a, b := binary.LittleEndian.Uint64(src[i:]), binary.LittleEndian.Uint64(src[i+side:])
-			v := (a&even + a>>8&even + b&even + b>>8&even + 0x0002000200020002) >> 2 & even
-			v = (v | v>>8) & 0x0000ffff0000ffff
-			binary.LittleEndian.PutUint32(dst, uint32(v|v>>16))
-			dst = dst[4:]
+		for i := y * side; i < (y+1)*side; i += coarse {
+			a, b := (*[coarse]uint8)(src[i:]), (*[coarse]uint8)(src[i+side:])
+			out := (*[tiny]uint8)(dst)
+			binary.LittleEndian.PutUint32(out[0:], average(a[0:], b[0:]))
+			binary.LittleEndian.PutUint32(out[4:], average(a[8:], b[8:]))
+			binary.LittleEndian.PutUint32(out[8:], average(a[16:], b[16:]))
+			dst = dst[tiny:]
 		}
 	}
+}
+
+// average halves eight samples of two rows.
+func average(above, below []uint8) uint32 {
+	a, b := binary.LittleEndian.Uint64(above), binary.LittleEndian.Uint64(below)
+	v := (a&lowBytes + a>>8&lowBytes + b&lowBytes + b>>8&lowBytes + 2*lanes) >> 2 & lowBytes
+	v = (v | v>>8) & 0x0000ffff0000ffff
+	return uint32(v | v>>16)
 }
 
 func abs(v int) int { return max(v, -v) }

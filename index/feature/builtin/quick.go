@@ -31,10 +31,10 @@ func brightness(p *picture, value []byte) {
 
 func contrast(p *picture, value []byte) {
 	m, squares := mean(p.tiny[0][:]), 0
-	for _, v := range &p.half[0] {
+	for _, v := range &p.coarse[0] {
 		squares += (int(v) - m) * (int(v) - m)
 	}
-	value[0] = root(squares, half*half*127*127, 255)
+	value[0] = root(squares, coarse*coarse*127*127, 255)
 }
 
 func saturation(p *picture, value []byte) {

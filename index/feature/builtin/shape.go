@@ -5,8 +5,8 @@ package builtin
 // squeeze, so that a circle is round in a picture of any aspect.
 func shape(p *picture, value []byte) {
 	var mass, sumX, sumY int
-	for y := range coarse {
-		for x, w := range p.outline[y*coarse:][:coarse] {
+	for y := range outlineSide {
+		for x, w := range &p.outline[y] {
 			mass, sumX, sumY = mass+int(w), sumX+int(w)*x, sumY+int(w)*y
 		}
 	}
@@ -15,14 +15,14 @@ func shape(p *picture, value []byte) {
 	}
 	// Offsets from the centre, in 64ths of the longer side of a cell.
 	width, height := max(p.facts.Width, 1), max(p.facts.Height, 1)
-	var dx, dy [coarse]int
-	for i := range coarse {
+	var dx, dy [outlineSide]int
+	for i := range outlineSide {
 		dx[i] = (64*i - 64*sumX/mass) * width / max(width, height)
 		dy[i] = (64*i - 64*sumY/mass) * height / max(width, height)
 	}
 	var squares int64
-	for y := range coarse {
-		for x, w := range p.outline[y*coarse:][:coarse] {
+	for y := range outlineSide {
+		for x, w := range &p.outline[y] {
 			squares += int64(w) * int64(dx[x]*dx[x]+dy[y]*dy[y])
 		}
 	}
@@ -31,8 +31,8 @@ func shape(p *picture, value []byte) {
 	// Each point is shared between two sectors and two rings. The rings are
 	// centred on 0.4, 0.8, 1.2 and 1.6 times the spread.
 	var bins [8][4]int
-	for y := range coarse {
-		for x, w := range p.outline[y*coarse:][:coarse] {
+	for y := range outlineSide {
+		for x, w := range &p.outline[y] {
 			if w == 0 {
 				continue
 			}

@@ -7,51 +7,50 @@ import (
 
 // texture has a histogram of local binary patterns at each of three sizes.
 func texture(p *picture, value []byte) {
-	patterns(value[:32], p.full[:], full)
-	patterns(value[32:64], p.half[0][:], half)
-	patterns(value[64:], p.coarse[0][:], coarse)
+	patterns(value[:32], p.full[:], full, 2)
+	patterns(value[32:64], p.half[0][:], half, 1)
+	patterns(value[64:], p.coarse[0][:], coarse, 1)
 }
 
-// patterns counts, for each sample, which of its eight neighbours are lighter
-// by more than noise. It compares eight samples at once, at 7 bits each.
-func patterns(value, plane []uint8, side int) {
-	const (
-		ones  = 0x0101010101010101
-		tops  = 0x80 * ones
-		noise = 2 * ones
-	)
+// patterns counts the patterns along every step'th row of a plane.
+func patterns(value, plane []uint8, side, step int) {
 	var counts [256]int32
-	for y := 1; y < side-1; y++ {
-		for x := 1; x < side-1; x += 8 {
-			at := min(x, side-9) - 1 // the last group of a row overlaps the one before
-			above := (*[10]uint8)(plane[(y-1)*side+at:])
-			row := (*[10]uint8)(plane[y*side+at:])
-			below := (*[10]uint8)(plane[(y+1)*side+at:])
-			// With the centre at most 127, floor + neighbour stays within its byte.
-			centre := binary.LittleEndian.Uint64(row[1:])>>1&^tops + noise
-			over := centre & tops
-			floor := tops - centre&^tops
-			lighter := func(samples []uint8) uint64 {
-				return (binary.LittleEndian.Uint64(samples)>>1&^tops + floor) & tops
-			}
-			codes := lighter(above[0:])>>7 | lighter(above[1:])>>6 | lighter(above[2:])>>5 | lighter(row[2:])>>4 |
-				lighter(below[2:])>>3 | lighter(below[1:])>>2 | lighter(below[0:])>>1 | lighter(row[0:])
-			codes &^= over >> 7 * 255
-			counts[uint8(codes)]++
-			counts[uint8(codes>>8)]++
-			counts[uint8(codes>>16)]++
-			counts[uint8(codes>>24)]++
-			counts[uint8(codes>>32)]++
-			counts[uint8(codes>>40)]++
-			counts[uint8(codes>>48)]++
-			counts[uint8(codes>>56)]++
+	for y := 1; y < side-1; y += step {
+		for x := 0; x < side; x += 8 {
+			at := y*side + min(x, side-10) // the last eight overlap those before
+			countPatterns(&counts, (*[10]uint8)(plane[at-side:at-side+10]), (*[10]uint8)(plane[at:at+10]),
+				(*[10]uint8)(plane[at+side:at+side+10]))
 		}
 	}
 	var classes [32]int32
 	for code, n := range &counts {
 		classes[patternClass[code]%32] += n
 	}
-	roots(value, classes[:], side*(side-2), 400)
+	roots(value, classes[:], side*(side-2)/step, 400)
+}
+
+// countPatterns counts, for the middle eight samples of row, which of their
+// neighbours are lighter by more than noise. It compares all eight at once, at 7
+// bits each.
+func countPatterns(counts *[256]int32, above, row, below *[10]uint8) {
+	const ones, tops = 0x0101010101010101, 0x8080808080808080
+	// Adding lift to a neighbour sets its top bit if it is lighter by 2, and
+	// never carries. Nothing is lighter than 126 or 127, whose lift is 0.
+	lift := ^binary.LittleEndian.Uint64(row[1:]) >> 1 &^ tops
+	lift -= (lift + tops - ones) >> 7 & ones
+	lighter := func(samples []uint8) uint64 {
+		return (binary.LittleEndian.Uint64(samples)>>1&^tops + lift) & tops
+	}
+	codes := lighter(above[0:])>>7 | lighter(above[1:])>>6 | lighter(above[2:])>>5 | lighter(row[2:])>>4 |
+		lighter(below[2:])>>3 | lighter(below[1:])>>2 | lighter(below[0:])>>1 | lighter(row[0:])
+	counts[uint8(codes)]++
+	counts[uint8(codes>>8)]++
+	counts[uint8(codes>>16)]++
+	counts[uint8(codes>>24)]++
+	counts[uint8(codes>>32)]++
+	counts[uint8(codes>>40)]++
+	counts[uint8(codes>>48)]++
+	counts[uint8(codes>>56)]++
 }
 
 // patternClass sorts patterns into 32 classes, which mirroring does not change.
