@@ -8,36 +8,41 @@ import (
 )
 
 const (
-	triples = 60_000 // for each folder
+	triples = 60_000 // for each set
 	// A feature with less weight than this costs a search more than it gives.
-	leastWeight = 0.03
+	leastWeight = 0.02
+	// A fit would favour subject, which was trained on the same collections. Of
+	// 0, 0.3, 0.5, 0.7 and 1, this did best on a collection left out of training.
+	subjectWeight = 0.5
 )
 
-// fit returns weights that sum to 1: the mean of those that suit each folder,
-// so that the habits of one collection do not decide.
+// fit returns weights that sum to 1. Apart from subject's, they are the mean of
+// those that suit each set, so that the habits of one collection do not decide.
 func fit(sets [][]group) []float64 {
 	weights := make([]float64, len(features))
 	for _, groups := range sets {
-		floats.Add(weights, normalise(regress(margins(groups))))
+		floats.Add(weights, normalise(regress(margins(groups)), 1))
 	}
-	for i, w := range normalise(weights) {
+	for i, w := range normalise(weights, 1-subjectWeight) {
 		if w < leastWeight {
 			weights[i] = 0
 		}
 	}
-	return normalise(weights)
+	normalise(weights, 1-subjectWeight)[len(weights)-1] = subjectWeight
+	return weights
 }
 
-func normalise(weights []float64) []float64 {
+func normalise(weights []float64, total float64) []float64 {
 	if sum := floats.Sum(weights); sum > 0 {
-		floats.Scale(1/sum, weights)
+		floats.Scale(total/sum, weights)
 	}
 	return weights
 }
 
 // margins draws triples of a query, an image of its class and one of another.
 // It returns, by feature and triple, how much nearer the image of its class is.
-// Aspect is left at zero: in a collection it tells how a class was cropped.
+// Subject is left at zero, and so is aspect, which in a collection tells how a
+// class was cropped.
 func margins(groups []group) [][]float64 {
 	rng := rand.New(rand.NewPCG(2, 2))
 	m := make([][]float64, len(features))
@@ -56,7 +61,7 @@ func margins(groups []group) [][]float64 {
 			}
 		}
 		rows := []uint16{draw(true), draw(false)}
-		for f := range m {
+		for f := range len(m) - 1 {
 			if features[f].Name() != "aspect" {
 				g.distances(d[:], f, query, rows)
 				m[f][t] = float64(d[1] - d[0])

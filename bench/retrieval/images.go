@@ -73,7 +73,7 @@ func readClasses(folder string, perClass int, extract extractor) ([]class, error
 // readTiles cuts each JPEG or PNG file into three by three tiles. Collections of
 // objects teach little about scenes, whose parts share colours and textures but
 // no layout.
-func readTiles(folder string) ([]class, error) {
+func readTiles(folder string, extract extractor) ([]class, error) {
 	photos, err := readClasses(folder, math.MaxInt, func(file []byte, _ int) ([]byte, error) {
 		img, _, err := image.Decode(bytes.NewReader(file))
 		if errors.Is(err, image.ErrFormat) {
@@ -83,7 +83,7 @@ func readTiles(folder string) ([]class, error) {
 		for i := 0; i < 9 && err == nil; i++ {
 			x, y := float64(i%3), float64(i/3)
 			var values []byte
-			values, err = plain(imagetest.JPEG(imagetest.Crop(img, x/3, y/3, (x+1)/3, (y+1)/3), 95), i)
+			values, err = extract(imagetest.JPEG(imagetest.Crop(img, x/3, y/3, (x+1)/3, (y+1)/3), 95), i)
 			all = append(all, values...)
 		}
 		return all, err

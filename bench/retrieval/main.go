@@ -48,33 +48,48 @@ func run(out io.Writer, args []string) error {
 	switch {
 	case len(folders) == 0 || *perClass < 2 || *groupSize < 2:
 		return errors.New("give at least one folder, and a -per-class and -group of 2 or more")
-	case *table != "":
-		return train(*table, folders, *perClass)
 	case *spreading:
 		return printSpread(out, folders, *perClass)
 	}
-	var sets [][]group
+
+	training, extract := *table != "", plain
+	if training {
+		extract = halfMirrored
+	}
+	sets, err := readSets(folders, *tiled, *perClass, extract)
+	if err != nil {
+		return err
+	}
+	names := append(folders, "tiles")[:len(sets)]
+	groups := make([][]group, len(sets))
+	for i := range sets {
+		if training || *heldOut {
+			sets[i] = part(sets[i], !training)
+		}
+		if len(sets[i]) < 2 {
+			return fmt.Errorf("%s has too few classes: put each class in a subfolder", names[i])
+		}
+		groups[i] = split(sets[i], *groupSize)
+	}
+	if training {
+		return train(*table, sets)
+	}
+	return printPrecision(out, names, groups, *fitting)
+}
+
+func readSets(folders []string, tiled string, perClass int, extract extractor) (sets [][]class, err error) {
 	for _, folder := range folders {
-		classes, err := readClasses(folder, *perClass, plain)
+		classes, err := readClasses(folder, perClass, extract)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if *heldOut {
-			classes = part(classes, true)
-		}
-		if len(classes) < 2 {
-			return fmt.Errorf("%s has too few classes: put each class in a subfolder", folder)
-		}
-		sets = append(sets, split(classes, *groupSize))
+		sets = append(sets, classes)
 	}
-	if *tiled != "" {
-		classes, err := readTiles(*tiled)
-		if err != nil {
-			return err
-		}
-		folders, sets = append(folders, "tiles"), append(sets, split(classes, *groupSize))
+	if tiled == "" {
+		return sets, nil
 	}
-	return printPrecision(out, folders, sets, *fitting)
+	classes, err := readTiles(tiled, extract)
+	return append(sets, classes), err
 }
 
 func printSpread(out io.Writer, folders []string, perClass int) error {

@@ -18,8 +18,8 @@ import (
 const (
 	tableRow = 512 // bytes, as package builtin reads them
 	// shrinkage is added to the variance within classes, as a share of its mean.
-	// Precision on unseen classes is flat from 0.1 to 0.5.
-	shrinkage = 0.3
+	// Of 0.3, 1 and 3, this did best on a collection left out of training.
+	shrinkage = 1
 )
 
 // halfMirrored mirrors every second opaque image, as collections tend to have
@@ -42,8 +42,8 @@ func halfMirrored(file []byte, i int) ([]byte, error) {
 }
 
 // train finds the axes of the last feature by linear discriminant analysis of
-// the detailed features before it. Each folder counts equally.
-func train(file string, folders []string, perClass int) error {
+// the detailed features before it. Each set counts equally.
+func train(file string, sets [][]class) error {
 	from, to := 0, 0
 	for _, f := range features[:len(features)-1] {
 		if to += f.Size(); f.Size() < 16 {
@@ -52,18 +52,11 @@ func train(file string, folders []string, perClass int) error {
 	}
 	n := to - from
 	mean, within, between := make([]float64, n), mat.NewSymDense(n, nil), mat.NewSymDense(n, nil)
-	for _, folder := range folders {
-		classes, err := readClasses(folder, perClass, halfMirrored)
-		if err != nil {
-			return err
-		}
-		if classes = part(classes, false); len(classes) < 2 {
-			return fmt.Errorf("%s has too few classes: training needs 3 or more", folder)
-		}
+	for _, classes := range sets {
 		m, w, b := scatter(classes, from, to)
-		floats.AddScaled(mean, 1/float64(len(folders)), m)
+		floats.AddScaled(mean, 1/float64(len(sets)), m)
 		within.AddSym(within, w)
-		b.ScaleSym(mat.Trace(w)/mat.Trace(b), b) // or the easier folder would decide
+		b.ScaleSym(mat.Trace(w)/mat.Trace(b), b) // or the easier set would decide
 		between.AddSym(between, b)
 	}
 	axes, err := discriminants(within, between, features[len(features)-1].Size())

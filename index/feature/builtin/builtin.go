@@ -74,8 +74,13 @@ func Description(name string) string {
 // LooksLike returns the weights, by name, of the default model of likeness.
 // Images are ranked by the weighted mean of these features' distances.
 func LooksLike() map[string]float64 {
-	return map[string]float64{
-		"subject": 0.65, "colour-histogram": 0.10, "shape": 0.08, "axial": 0.07, "edge-layout": 0.06, "texture": 0.04,
+	return map[string]float64{ // fitted by bench/retrieval -fit
+		"subject":          0.50,
+		"colour-histogram": 0.24,
+		"edge-layout":      0.10,
+		"axial":            0.07,
+		"shape":            0.06,
+		"texture":          0.03,
 	}
 }
 
