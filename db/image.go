@@ -2,6 +2,7 @@ package db
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"image"
 	"slices"
@@ -94,37 +95,40 @@ const MaxMetadataSize = 1 << 20
 // WithMetadata returns the same image with a copy of the caller's own bytes
 // attached, which Put stores and the database never interprets.
 func (img *Image) WithMetadata(metadata []byte) *Image {
-	with := *img
+	with := img.clone()
 	with.metadata = append([]byte(nil), metadata...)
-	return &with
+	return with
 }
 
 // WithModTime returns the same image with a time to store beside it, such as when
 // its file last changed. It is kept to the nanosecond, between the years 1678 and
 // 2262, and [Txn.List] reads it at no extra cost.
 func (img *Image) WithModTime(t time.Time) *Image {
-	with := *img
+	with := img.clone()
 	if with.modTime = t.UnixNano(); t.IsZero() {
 		with.modTime = 0
 	}
-	return &with
+	return with
 }
 
 // WithVector returns the same image with a copy of a vector that was computed
 // elsewhere, as its value of a [Feature] that has no Extract. Put and the searches
 // check it.
 func (img *Image) WithVector(feature string, vector []float32) *Image {
-	with := *img
-	with.attached = withNamed(img.attached, codec.Named{Name: feature, Floats: slices.Clone(vector)})
-	with.unchecked = append(slices.Clip(img.unchecked), feature)
-	return &with
+	with := img.clone()
+	with.attached = withNamed(with.attached, codec.Named{Name: feature, Floats: slices.Clone(vector)})
+	with.unchecked = append(slices.Clip(with.unchecked), feature)
+	return with
 }
 
 func (img *Image) withoutFile() *Image {
-	without := *img
+	without := img.clone()
 	without.file = nil
-	return &without
+	return without
 }
+
+// clone leaves a nil image for check to report.
+func (img *Image) clone() *Image { return new(*cmp.Or(img, new(Image))) }
 
 // Info describes an image without its pixels.
 type Info struct {

@@ -13,8 +13,8 @@ import (
 // failing to make it is no error.
 const (
 	reserveFolder   = "AXIALDB.reserve"
-	reserveFiles    = 8
-	reserveFileSize = 24 << 10
+	reserveFiles    = 12
+	reserveFileSize = 16 << 10
 )
 
 // flushReserve grows with the table that closing will write.

@@ -36,8 +36,11 @@ func (u *usage) reset(tables, logs int64) {
 // restart: they go to the write-ahead log, and then all to a table. It is the
 // least that deleting needs.
 func (u *usage) toFlush(more int64) room {
-	return room{more + min(u.unflushed.Load(), 2*memTableSize) + more + 64<<10, 5}
+	return room{more + min(u.unflushed.Load(), 2*memTableSize) + more + 64<<10, 3}
 }
+
+// openInodes are those of the files that a writable Badger starts with.
+const openInodes = 4
 
 // toMerge adds the room for Badger's largest merge, which holds its input until
 // it has written its output in tables of 2 MiB.
@@ -48,7 +51,7 @@ func (u *usage) toMerge(more int64) room {
 
 // toGrow is the room to add images. It leaves enough to delete and compact.
 func (u *usage) toGrow(forTables, forLogs int64) room {
-	return u.toMerge(forTables).plus(forLogs+min(u.logs.Load()/4, chunkSize)+1<<20, reserveFiles+8)
+	return u.toMerge(forTables).plus(forLogs+min(u.logs.Load()/4, chunkSize)+1<<20, reserveFiles+openInodes+4)
 }
 
 func (s *Store) need(want room) error {

@@ -216,7 +216,7 @@ func (s *Store) startWriting(files listing, crashed bool) error {
 		}
 	}
 	s.usage.reset(files.with(tableExt).size(), 0)
-	if err := s.makeRoom(s.usage.toFlush(unflushed)); err != nil {
+	if err := s.makeRoom(s.usage.toFlush(unflushed).plus(0, openInodes)); err != nil {
 		return err
 	}
 	how := mergeWhenDue

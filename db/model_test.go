@@ -1,0 +1,352 @@
+package db_test
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"image"
+	"image/color"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/axialdb/axialdb/codec/imagetest"
+	"github.com/axialdb/axialdb/codec/raster"
+	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/index/feature"
+	"github.com/axialdb/axialdb/index/feature/builtin"
+	"github.com/axialdb/axialdb/index/plan"
+)
+
+// A specimen is a file, and what the oracle needs of it. The oracle uses the
+// definitions of the distances, and nothing of the index or the store.
+type specimen struct {
+	file    []byte
+	raster  *raster.Raster
+	values  map[string][]byte
+	queries map[bool]*feature.Query
+	matches sync.Map
+}
+
+var specimens = sync.OnceValue(func() (all []*specimen) {
+	var files [][]byte
+	edits := slices.Concat(imagetest.Edits(), imagetest.Resaves())
+	for seed := range 5 {
+		scene := imagetest.Scene(uint64(seed), 200, 150)
+		files = append(files, imagetest.PNG(scene), imagetest.PNG(imagetest.Orient(scene, seed%2 == 0, seed)))
+		for i := range 4 {
+			files = append(files, edits[(seed*4+i)%len(edits)].Apply(scene, 1))
+		}
+	}
+	for _, flat := range []color.Color{color.White, color.Black, color.RGBA{200, 0, 0, 255}, color.Transparent} {
+		files = append(files, imagetest.PNG(imagetest.Pad(image.NewRGBA(image.Rect(0, 0, 1, 1)), 9, 9, 9, 9, flat)))
+	}
+	for _, file := range files {
+		r := must(raster.Decode(file, raster.Limits{}))
+		s := &specimen{file: file, raster: r, values: map[string][]byte{}}
+		s.queries = map[bool]*feature.Query{false: feature.NewQuery(r, false), true: feature.NewQuery(r, true)}
+		values := builtin.Extract(r)
+		for _, f := range builtin.All() {
+			s.values[f.Name()], values = values[:f.Size()], values[f.Size():]
+		}
+		all = append(all, s)
+	}
+	return all
+})
+
+func (s *specimen) match(stored *specimen, turned bool) db.Match {
+	type pair struct {
+		*specimen
+		bool
+	}
+	known, ok := s.matches.Load(pair{stored, turned})
+	if !ok {
+		m, _ := s.queries[turned].Compare(stored.raster, 1)
+		known = db.Match{Distance: m.Distance, Orientation: m.Orientation, Query: m.Query, Stored: m.Stored}
+		s.matches.Store(pair{stored, turned}, known)
+	}
+	return known.(db.Match)
+}
+
+func distanceBy(f feature.Feature, a, b []byte) float64 {
+	var d [1]float32
+	f.Distances(d[:], a, b, nil)
+	return float64(d[0])
+}
+
+func builtinNamed(name string) feature.Feature {
+	return builtin.All()[slices.IndexFunc(builtin.All(), func(f feature.Feature) bool { return f.Name() == name })]
+}
+
+// A model is what a store should hold.
+type model map[string]modelled
+
+type modelled struct {
+	*specimen
+	metadata string
+}
+
+// A trial runs random operations on a store and on its model.
+type trial struct {
+	*testing.T
+	rng    *rand.Rand
+	store  *db.DB
+	images map[*specimen]*db.Image
+}
+
+func pick[T any](rng *rand.Rand, from []T) T { return from[rng.IntN(len(from))] }
+
+func (tr *trial) key() string { return fmt.Sprintf("%c/%d", 'a'+tr.rng.IntN(3), tr.rng.IntN(14)) }
+
+func (tr *trial) image(s *specimen) *db.Image {
+	if tr.images[s] == nil {
+		tr.images[s] = must(tr.store.Decode(s.file))
+	}
+	return tr.images[s]
+}
+
+func (tr *trial) write(tx *db.Txn, m model) {
+	key := tr.key()
+	if tr.rng.IntN(4) == 0 {
+		delete(m, key)
+		check(tr, tx.Delete(key))
+		return
+	}
+	m[key] = modelled{pick(tr.rng, specimens()), pick(tr.rng, []string{"", "odd", "even"})}
+	check(tr, tx.Put(key, tr.image(m[key].specimen).WithMetadata([]byte(m[key].metadata))))
+}
+
+func (tr *trial) read(tx *db.Txn, m model) {
+	switch key := tr.key(); tr.rng.IntN(8) {
+	case 0:
+		img, err := tx.Get(key)
+		if want, ok := m[key]; !ok {
+			wantError(tr, key, err, db.ErrNotFound)
+		} else if err != nil || !bytes.Equal(img.Bytes(), want.file) || string(img.Info().Metadata) != want.metadata {
+			tr.Fatalf("get %s: wrong image, or %v", key, err)
+		}
+	case 1:
+		prefix := key[:tr.rng.IntN(len(key)+1)]
+		want := slices.DeleteFunc(slices.Sorted(maps.Keys(m)), func(k string) bool { return !strings.HasPrefix(k, prefix) })
+		if got := must(keysIn(tx, prefix)); !slices.Equal(got, want) {
+			tr.Fatalf("keys %q: got %v, want %v", prefix, got, want)
+		}
+	case 2, 3, 4:
+		tr.similar(tx, m, key)
+	default:
+		tr.query(tx, m)
+	}
+}
+
+// narrow picks some options, and applies them to the brute-force matches.
+func (tr *trial) narrow(m model, all []db.Match, limit int) (options []db.SearchOption, want []db.Match) {
+	prefix, metadata := "", "any"
+	if tr.rng.IntN(3) == 0 {
+		prefix = tr.key()[:2]
+		options = append(options, db.Prefix(prefix))
+	}
+	if tr.rng.IntN(3) == 0 {
+		metadata = "odd"
+		options = append(options, db.Filter(func(key string, got []byte) bool { return string(got) == "odd" && key != "a/1" }))
+	}
+	want = slices.DeleteFunc(all, func(match db.Match) bool {
+		return !strings.HasPrefix(match.Key, prefix) || metadata != "any" && (m[match.Key].metadata != metadata || match.Key == "a/1")
+	})
+	slices.SortFunc(want, func(a, b db.Match) int { return cmp.Or(cmp.Compare(a.Distance, b.Distance), cmp.Compare(a.Key, b.Key)) })
+	if tr.rng.IntN(3) == 0 {
+		n := 1 + tr.rng.IntN(4)
+		options, limit = append(options, db.Limit(n)), min(limit, n)
+	}
+	return options, want[:min(limit, len(want))]
+}
+
+func (tr *trial) similar(tx *db.Txn, m model, key string) {
+	query, turned, byKey := pick(tr.rng, specimens()), tr.rng.IntN(4) == 0, m[key].specimen != nil && tr.rng.IntN(3) == 0
+	if byKey {
+		query = m[key].specimen
+	}
+	// A threshold at some pair's very distance, or just under, tries the rounding.
+	at := query.match(pick(tr.rng, specimens()), turned).Distance
+	threshold := pick(tr.rng, []float64{0, db.Same, db.Edited, db.Edited, 1, tr.rng.Float64(), at, at, math.Nextafter(at, 0)})
+	var all []db.Match
+	for k, stored := range m {
+		match := query.match(stored.specimen, turned)
+		if match.Key = k; match.Distance <= threshold && (!byKey || k != key) {
+			all = append(all, match)
+		}
+	}
+	options, want := tr.narrow(m, all, len(all))
+	if turned {
+		options = append(options, db.AnyOrientation())
+	}
+	var got []db.Match
+	if byKey {
+		got = must(tx.SimilarTo(key, threshold, options...))
+	} else {
+		got = must(tx.Similar(tr.image(query), threshold, options...))
+	}
+	if !slices.Equal(got, want) {
+		tr.Fatalf("similar at %v:\ngot  %v\nwant %v", threshold, got, want)
+	}
+}
+
+func (tr *trial) query(tx *db.Txn, m model) {
+	query, layers, total := pick(tr.rng, specimens()), db.Model{}, 0.0
+	for range 1 + tr.rng.IntN(5) {
+		f := pick(tr.rng, builtin.All())
+		at := distanceBy(f, query.values[f.Name()], pick(tr.rng, specimens()).values[f.Name()])
+		layers = append(layers, db.Layer{Feature: f.Name(), Threshold: pick(tr.rng, []float64{1, 1, at, math.Nextafter(at, 0)}), Weight: 0.1 + tr.rng.Float64()})
+	}
+	k, usual := 1+tr.rng.IntN(6), tr.rng.IntN(6) == 0
+	if usual {
+		layers = db.LooksLike()
+	}
+	for _, l := range layers {
+		total += l.Weight
+	}
+	var all []db.Match
+	for key, stored := range m {
+		match, within := db.Match{Key: key}, true
+		for _, l := range layers {
+			d := distanceBy(builtinNamed(l.Feature), query.values[l.Feature], stored.values[l.Feature])
+			match.Distance, within = match.Distance+d*l.Weight/total, within && d <= l.Threshold
+		}
+		if within {
+			all = append(all, match)
+		}
+	}
+	nearest := usual || tr.rng.IntN(2) == 0
+	if !nearest {
+		k = len(all)
+	}
+	options, want := tr.narrow(m, all, k)
+	options = append(options, db.PlanBy(pick(tr.rng, db.Planners())))
+	var got []db.Match
+	switch {
+	case usual:
+		got = must(tx.Nearest(tr.image(query), k, options...))
+	case nearest:
+		got = must(tx.Nearest(tr.image(query), k, append(options, db.Using(layers))...))
+	default:
+		got = must(tx.Query(tr.image(query), layers, options...))
+	}
+	if !slices.EqualFunc(got, want, func(a, b db.Match) bool { return a.Key == b.Key && math.Abs(a.Distance-b.Distance) < 1e-9 }) {
+		tr.Fatalf("query %v:\ngot  %v\nwant %v", layers, got, want)
+	}
+}
+
+// checkDistribution compares one array with the paper's definition.
+func (tr *trial) checkDistribution(tx *db.Txn, m model) {
+	f := pick(tr.rng, builtin.All())
+	var want plan.Distribution
+	for a, one := range m {
+		for b, other := range m {
+			if a != b {
+				class := distanceBy(f, f.OrientationPoint(), one.values[f.Name()]) * plan.Classes
+				bin := distanceBy(f, one.values[f.Name()], other.values[f.Name()]) * plan.Bins
+				want[min(int(class), plan.Classes-1)][min(int(bin), plan.Bins-1)]++
+			}
+		}
+	}
+	for class, got := range must(tx.Distribution(f.Name())) {
+		if !slices.Equal(got, want[class][:]) {
+			tr.Fatalf("%s, class %d: got %v, want %v", f.Name(), class, got, want[class])
+		}
+	}
+}
+
+var errAbort = errors.New("abort")
+
+func (tr *trial) update(m model) model {
+	next, abort := maps.Clone(m), tr.rng.IntN(6) == 0
+	err := tr.store.Update(tr.Context(), func(tx *db.Txn) error {
+		for range 1 + tr.rng.IntN(8) {
+			if tr.write(tx, next); tr.rng.IntN(3) == 0 {
+				tr.read(tx, next)
+			}
+		}
+		if abort {
+			return errAbort
+		}
+		return nil
+	})
+	if abort {
+		wantError(tr, "abort", err, errAbort)
+		return m
+	}
+	check(tr, err)
+	return next
+}
+
+func (tr *trial) train() {
+	how := db.Training{
+		Scheme: pick(tr.rng, []string{"pca", "random", "splitting", "pairwise", "blocking"}),
+		Size:   pick(tr.rng, []int{16, 17, 64, 130, 256}), Seed: tr.rng.Uint64(),
+	}
+	must(tr.store.Train(tr.Context(), how))
+}
+
+func TestModel(t *testing.T) {
+	for seed := range uint64(scaled("AXIALDB_SEEDS", 4)) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			dir, m := t.TempDir(), model{}
+			// Few witnesses make them change often; Verify recounts.
+			options := &db.Options{Witnesses: []int{db.AllWitnesses, 7}[seed%2]}
+			tr := &trial{t, rand.New(rand.NewPCG(seed, 0)), open(t, dir, options), map[*specimen]*db.Image{}}
+			t.Log("kernel:", must(tr.store.Stats(t.Context())).Kernel)
+			for range 70 {
+				switch action := tr.rng.IntN(20); {
+				case action < 3:
+					check(t, tr.store.Close())
+					tr.store = open(t, dir, options)
+				case action == 3:
+					check(t, tr.store.Compact(t.Context()))
+					must(tr.store.Verify(t.Context()))
+				case action == 4 && len(m) > 10:
+					var backup bytes.Buffer
+					dir = filepath.Join(t.TempDir(), "restored")
+					check(t, errors.Join(tr.store.Backup(t.Context(), &backup), db.Restore(t.Context(), dir, &backup), tr.store.Close()))
+					tr.store = open(t, dir, options)
+				}
+				// The snapshot stays right while others commit and retrain.
+				check(t, tr.store.View(t.Context(), func(tx *db.Txn) error {
+					old := m
+					for range 1 + tr.rng.IntN(2) {
+						m = tr.update(m)
+					}
+					if len(m) > 10 && tr.rng.IntN(8) == 0 {
+						tr.train()
+					}
+					tr.read(tx, old)
+					if options.Witnesses == db.AllWitnesses {
+						tr.checkDistribution(tx, old)
+					}
+					return nil
+				}))
+			}
+		})
+	}
+}
+
+func TestModelOnEveryKernel(t *testing.T) {
+	if testing.Short() {
+		t.Skip("runs the model test again")
+	}
+	for _, off := range map[string][]string{"amd64": {"cpu.avx512f=off", "cpu.avx512f=off,cpu.avx2=off"}, "arm64": {"cpu.asimddp=off"}}[runtime.GOARCH] {
+		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestModel$", "-test.v")
+		cmd.Env = append(os.Environ(), "GODEBUG="+off, "AXIALDB_SEEDS=1")
+		out, err := cmd.CombinedOutput()
+		if err != nil || bytes.Contains(out, []byte("kernel: avx512")) || !bytes.Contains(out, []byte("kernel: ")) {
+			t.Errorf("%s: %v\n%s", off, err, out)
+		}
+	}
+}
