@@ -75,14 +75,6 @@ func (r *reader) endsCleanly() bool {
 	return r.data[r.size-len(stray)-1]&padding == padding || len(bytes.TrimLeft(stray, "\x00")) == 0
 }
 
-// symbol reads a code and its number. It returns the window that held them.
-func (r *reader) symbol(t *table) (symbol, uint64) {
-	c := r.refill(r.data)
-	s := t.lookup(c.window)
-	r.cursor = c.drop(s.length())
-	return s, c.window
-}
-
 func (r *reader) bit() int16 {
 	c := r.refill(r.data)
 	r.cursor = c.drop(1)

@@ -92,42 +92,35 @@ func (r *reader) progressiveDC(sc *scan, p *part, dc *int16) bool {
 
 // firstAC reads the upper bits of a band. Bit k of nonzero marks coefficient k.
 func (r *reader) firstAC(sc *scan, ac *table, b *block, nonzero *uint64) bool {
-	if sc.emptyBlocks > 0 {
-		sc.emptyBlocks--
-		return true
-	}
+	c := r.cursor
 	for k := sc.from; k <= sc.to; k++ {
-		s, window := r.symbol(ac)
-		if s.run() == runEnd {
-			sc.emptyBlocks = s.mask() + s.number(window)
-			break
-		}
+		c = c.refill(r.data)
+		window, s := c.window, ac.lookup(c.window)
+		c = c.drop(s.length())
 		if k += s.run(); k > sc.to {
-			return false
+			r.cursor, sc.emptyBlocks = c, s.mask()+s.number(window)
+			return s.run() == runEnd
 		}
-		if s.mask() != 0 {
-			b[zigzag[k&63]&63] = int16(s.value(window)) << (sc.shift & 15)
-			*nonzero |= 1 << (k & 63)
-		}
+		b[zigzag[k&63]&63] = int16(s.value(window)) << (sc.shift & 15)
+		*nonzero |= uint64(s.mask()&1) << (k & 63)
 	}
+	r.cursor = c
 	return true
 }
 
 // refineAC reads one more bit of a band. Runs count only coefficients that are
 // still zero; each of the others that is passed takes a correction bit.
 func (r *reader) refineAC(sc *scan, ac *table, b *block, nonzero *uint64) bool {
-	band := uint64(2)<<sc.to - uint64(1)<<sc.from
-	known, zeros := *nonzero&band, ^*nonzero&band
-	if sc.emptyBlocks > 0 {
-		sc.emptyBlocks--
-		r.correct(b, known, sc.shift)
-		return true
-	}
+	known, zeros := *nonzero&sc.band, ^*nonzero&sc.band
+	step := int16(1) << (sc.shift & 15)
 	for known|zeros != 0 {
-		s, window := r.symbol(ac)
+		c := r.refill(r.data)
+		s := ac.lookup(c.window)
+		r.cursor = c.drop(s.length())
+		number := s.number(c.window)
 		if s.run() == runEnd {
-			sc.emptyBlocks = s.mask() + s.number(window)
-			r.correct(b, known, sc.shift)
+			sc.emptyBlocks = s.mask() + number
+			r.correct(b, known, step)
 			break
 		}
 		for range s.run() {
@@ -136,27 +129,27 @@ func (r *reader) refineAC(sc *scan, ac *table, b *block, nonzero *uint64) bool {
 		if zeros == 0 || s.mask() > 1 {
 			return false
 		}
-		k := bits.TrailingZeros64(zeros) & 63
-		if passed := known & (1<<k - 1); passed != 0 {
-			r.correct(b, passed, sc.shift)
-			known &^= passed
+		next := zeros & -zeros
+		zeros ^= next
+		b[zigzag[bits.TrailingZeros64(next)&63]&63] = int16(2*number-s.mask()) * step
+		*nonzero |= next * uint64(s.mask())
+		if passed := known & (next - 1); passed != 0 {
+			known ^= passed
+			r.correct(b, passed, step)
 		}
-		zeros &= zeros - 1
-		b[zigzag[k]&63] = int16(s.value(window)) << (sc.shift & 15)
-		*nonzero |= uint64(s.mask()) << k
 	}
 	return true
 }
 
-// correct adds one bit to the magnitude of each coefficient in the set.
-func (r *reader) correct(b *block, set uint64, shift uint8) {
+// correct reads whether to add step to the magnitude of each coefficient in the set.
+func (r *reader) correct(b *block, set uint64, step int16) {
 	c := r.cursor
 	for ; set != 0; set &= set - 1 {
 		if c.held == 0 {
 			c = c.refill(r.data)
 		}
 		v := &b[zigzag[bits.TrailingZeros64(set)&63]&63]
-		*v += int16(int64(c.window)>>63) & ((*v>>15 | 1) << (shift & 15))
+		*v += int16(int64(c.window)>>63) & ((*v>>15 | 1) * step)
 		c = c.drop(1)
 	}
 	r.cursor = c

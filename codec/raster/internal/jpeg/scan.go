@@ -9,8 +9,9 @@ import (
 // A scan codes some coefficients of some components.
 type scan struct {
 	parts       []part
-	from, to    int   // the band of coefficients
-	shift       uint8 // the lowest bit coded
+	from, to    int    // the band of coefficients
+	band        uint64 // the same, as a set
+	shift       uint8  // the lowest bit coded
 	refines     bool
 	emptyBlocks int32 // left in the current run of blocks with nothing new
 }
@@ -39,6 +40,7 @@ func (d *decoder) readScan(body, rest []byte) ([]byte, error) {
 			return nil, errBadScan
 		}
 	}
+	sc.band = uint64(2)<<sc.to - uint64(1)<<sc.from
 	for ; len(selectors) > 0; selectors = selectors[2:] {
 		c := d.claim(selectors[0], &sc)
 		if c == nil || selectors[1]&0xcc != 0 {
@@ -83,7 +85,7 @@ func (d *decoder) start(c *component, sc *scan) error {
 		c.started, c.steps = true, d.quantisers[c.quantiser]
 	}
 	if sc.shift == 0 {
-		c.finished |= uint64(2)<<sc.to - uint64(1)<<sc.from
+		c.finished |= sc.band
 	}
 	return nil
 }
@@ -177,6 +179,9 @@ func (d *decoder) restart(sc *scan, file []byte, n int) ([]byte, error) {
 
 func (d *decoder) readUnit(sc *scan, x, y int) bool {
 	r := &d.reader
+	if sc.from > 0 {
+		return r.progressiveAC(sc, &sc.parts[0], y*sc.parts[0].columns+x)
+	}
 	for i := range sc.parts {
 		p := &sc.parts[i]
 		first := y*p.down*p.columns + x*p.across
@@ -185,7 +190,7 @@ func (d *decoder) readUnit(sc *scan, x, y int) bool {
 				var ok bool
 				switch {
 				case d.progressive:
-					ok = r.progressive(sc, p, at)
+					ok = r.progressiveDC(sc, p, &p.coefficients[at*p.stored])
 				case p.stored == 1:
 					ok = r.difference(p) && skipAC(r, p.ac)
 					p.coefficients[at] = p.predictor
@@ -204,12 +209,16 @@ func (d *decoder) readUnit(sc *scan, x, y int) bool {
 	return true
 }
 
-func (r *reader) progressive(sc *scan, p *part, at int) bool {
+func (r *reader) progressiveAC(sc *scan, p *part, at int) bool {
+	b, nonzero := (*block)(p.coefficients[64*at:]), &p.nonzero[at]
 	switch {
-	case sc.from == 0:
-		return r.progressiveDC(sc, p, &p.coefficients[at*p.stored])
+	case sc.emptyBlocks > 0:
+		if sc.emptyBlocks--; sc.refines && *nonzero&sc.band != 0 {
+			r.correct(b, *nonzero&sc.band, 1<<sc.shift)
+		}
+		return true
 	case sc.refines:
-		return r.refineAC(sc, p.ac, (*block)(p.coefficients[64*at:]), &p.nonzero[at])
+		return r.refineAC(sc, p.ac, b, nonzero)
 	}
-	return r.firstAC(sc, p.ac, (*block)(p.coefficients[64*at:]), &p.nonzero[at])
+	return r.firstAC(sc, p.ac, b, nonzero)
 }

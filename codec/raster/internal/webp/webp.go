@@ -191,12 +191,18 @@ func (f *file) paint(c *canvas.Canvas) error {
 
 var limitedRange = pixels.BT601(false)
 
-// lossyRow fills dst with row y as opaque RGBA.
+// lossyRow fills dst with row y as opaque RGBA, interpolating chroma linearly.
 func lossyRow(dst []uint8, img *image.YCbCr, y int) {
-	luma, cb, cr := img.Y[y*img.YStride:], img.Cb[y/2*img.CStride:], img.Cr[y/2*img.CStride:]
-	for x := range len(dst) / 4 {
+	// neighbour returns the second nearest chroma sample to pixel i of n.
+	neighbour := func(i, n int) int { return min(max(i/2+i%2*2-1, 0), (n-1)/2) }
+	width, near, far := len(dst)/4, y/2*img.CStride, neighbour(y, img.Rect.Dy())*img.CStride
+	for x, luma := range img.Y[y*img.YStride:][:width] {
+		a, b := x/2, neighbour(x, width)
+		mix := func(c []uint8) uint8 {
+			return uint8((9*uint(c[near+a]) + 3*(uint(c[near+b])+uint(c[far+a])) + uint(c[far+b]) + 8) / 16)
+		}
 		p := dst[4*x : 4*x+4 : 4*x+4]
-		p[0], p[1], p[2], p[3] = luma[x], cb[x/2], cr[x/2], 255
+		p[0], p[1], p[2], p[3] = luma, mix(img.Cb), mix(img.Cr), 255
 	}
 	limitedRange.ToRGB(dst, 4)
 }
