@@ -151,13 +151,20 @@ func TestPredictions(t *testing.T) {
 		{plan.OrdA, 0b1000, 0.18, 0.24}, // the class knows that it is at an edge
 		{plan.OrdA, 0b0011, 0.05, 0.07},
 		{plan.OrdARel, 0b0011, 0.09, 0.2}, // the map knows the twins
-		{plan.OrdARel, 0b0101, 0.07, 0.1},
 		{plan.Joint, 0b0011, 0.15, 0.25},
 		{plan.Joint, 0b0101, 0.05, 0.11},
 	} {
 		if share := c.planner.Predictor(tally, layers)(c.set); share < c.low || share > c.high {
 			t.Errorf("%+v: got %v", c, share)
 		}
+	}
+	// Of the images that a layer rejects, the part that the first had rejected already.
+	shared := func(layer plan.Set) float64 {
+		passes := plan.OrdARel.Predictor(tally, layers)
+		return 1 - (1-passes(1|layer)/passes(1))/(1-passes(layer))
+	}
+	if shared(0b0010) <= shared(0b0100) {
+		t.Errorf("the twin shares %v, and the unrelated layer %v", shared(0b0010), shared(0b0100))
 	}
 	costs := []plan.Cost{{First: 1, Later: 1}, {First: 1.1, Later: 1.1}, {First: 1.05, Later: 1.2}}
 	for planner, want := range map[plan.Planner][]int{plan.Prob: {0, 1, 2}, plan.Perf: {0, 1, 2}, plan.OrdA: {0, 1, 2}, plan.Joint: {0, 2, 1}} {
