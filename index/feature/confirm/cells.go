@@ -30,12 +30,13 @@ func (g grid) bounds(i int) image.Rectangle {
 	return image.Rect(x, y, x+cellSide, y+cellSide)
 }
 
-// contrastAround returns the highest contrast of cell i and its neighbours.
+// contrastAround returns the highest contrast of cell i and its neighbours,
+// counting an edge that runs between them.
 func (g grid) contrastAround(i int) (contrast int64) {
 	x, y := i%g.w, i/g.w
 	for v := max(y-1, 0); v <= min(y+1, g.h-1); v++ {
 		for _, c := range g.cells[v*g.w+max(x-1, 0) : v*g.w+min(x+2, g.w)] {
-			contrast = max(contrast, c.contrast())
+			contrast = max(contrast, c.contrast(), int64(abs(int(c.a-g.cells[i].a))))
 		}
 	}
 	return contrast

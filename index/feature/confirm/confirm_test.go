@@ -161,6 +161,19 @@ func TestTinyAndFlatPicturesAreSame(t *testing.T) {
 	}
 }
 
+// An edge between two cells shows as no contrast within either.
+func TestEdgeOnTheGridIsSame(t *testing.T) {
+	flag := paint(96, 64, func(x, y int) color.Color {
+		if x/16 == 2 || y/16 == 1 {
+			return color.RGBA{254, 204, 0, 255}
+		}
+		return color.RGBA{0, 82, 147, 255}
+	})
+	if r := files(t, imagetest.PNG(flag), imagetest.JPEG(flag, 90)); !r.Same {
+		t.Errorf("%+v", r)
+	}
+}
+
 func TestTransparentCopyIsSame(t *testing.T) {
 	scene := imagetest.Scene(2, 200, 200)
 	badge := paint(200, 200, func(x, y int) color.Color {
@@ -243,6 +256,14 @@ func TestDifferentPicturesAreNotSame(t *testing.T) {
 				return []color.Color{c, color.White, color.RGBA{206, 17, 38, 255}}[x/30]
 			})
 		}
+		ruled := func(ink color.Color) image.Image {
+			return paint(120, 120, func(x, y int) color.Color {
+				if (x+y)%12 == 0 {
+					return ink
+				}
+				return color.White
+			})
+		}
 		for _, c := range []struct {
 			name   string
 			a, b   []byte
@@ -258,6 +279,7 @@ func TestDifferentPicturesAreNotSame(t *testing.T) {
 			{"watermark", png(scene), jpeg(with(image.Rect(290, 220, 320, 228), color.NRGBA{255, 255, 255, 60})), ""},
 			{"greyscale", jpeg(scene), jpeg(recolour(scene, func(c color.RGBA) color.Color { return color.GrayModel.Convert(c) })), "colours"},
 			{"one colour of a flag", jpeg(stripes(color.RGBA{0, 43, 127, 255})), png(stripes(color.RGBA{0, 48, 98, 255})), "colours"},
+			{"colour of thin lines", png(ruled(color.RGBA{235, 185, 185, 255})), jpeg(ruled(color.RGBA{195, 195, 240, 255})), "colours"},
 			{"alpha alone", png(shape(40)), png(shape(42)), "transparency"},
 			{"translucent", png(scene), png(recolour(scene, func(c color.RGBA) color.Color { return color.NRGBA{c.R, c.G, c.B, 245} })), "transparency"},
 			{"flattened", png(shape(40)), png(imagetest.Flatten(shape(40), color.White)), "transparency"},

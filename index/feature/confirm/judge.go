@@ -78,7 +78,8 @@ func compare(p, q picture, h history) finding {
 	}
 
 	// Chroma is compared at half size, which is all that most files keep.
-	cb, cr := measure(p.cb.halved(), q.cb.halved()), measure(p.cr.halved(), q.cr.halved())
+	p.cb, p.cr, q.cb, q.cr = p.cb.halved(), p.cr.halved(), q.cb.halved(), q.cr.halved()
+	cb, cr := measure(p.cb, q.cb), measure(p.cr, q.cr)
 	y := measure(p.y, q.y)
 	// Errors at edges of colour or alpha reach the luminance when they are clipped.
 	leak := func(i int) int64 {
@@ -102,6 +103,7 @@ func compare(p, q picture, h history) finding {
 		add(h.detail(g, chromaTolerance, noLeak), 2, "the colours differ")
 		add(h.tone(g, chromaTolerance), 2, "the colours differ")
 	}
+	add(opposed(append(textures(p.cb, q.cb), textures(p.cr, q.cr)...)), 2, "the colours differ")
 	regions := textures(p.y, q.y)
 	add(h.shift(regions), 1, "one picture is shifted against the other")
 	add(grain(regions), 1, "the fine texture differs")

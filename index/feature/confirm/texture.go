@@ -82,3 +82,12 @@ func grain(regions []texture) (f finding) {
 	}
 	return f
 }
+
+// opposed finds where one plane rises as the other falls, as with a thin stroke
+// in red and in blue. Compression may wipe out such colour, but never turns it round.
+func opposed(regions []texture) (f finding) {
+	for _, t := range regions {
+		f.note(min(t.ab, 0), max(t.aa, t.bb)/16+t.samples/2+1000, t.where)
+	}
+	return f
+}
