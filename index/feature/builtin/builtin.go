@@ -9,7 +9,6 @@
 package builtin
 
 import (
-	"bytes"
 	"slices"
 	"sync"
 
@@ -26,31 +25,31 @@ type spec struct {
 	name        string
 	size        int
 	span        int                            // the sum of differences at which the distance reaches 1
-	origin      []byte                         // the orientation point, as a pattern to repeat
 	extract     func(p *picture, value []byte) // value starts as zeros
 	description string
 }
 
+// specs ends with subject, which is computed from the values before it.
 var specs = [...]spec{
-	{"colours", 1, 255, []byte{0}, colours, "number of colours, on a logarithmic scale"},
-	{"shades", 1, 255, []byte{0}, shades, "number of shades of grey"},
-	{"aspect", 1, 255, []byte{0}, aspect, "ratio of width to height"},
-	{"brightness", 1, 255, []byte{0}, brightness, "mean luminance"},
-	{"contrast", 1, 255, []byte{0}, contrast, "standard deviation of the luminance"},
-	{"saturation", 1, 255, []byte{0}, saturation, "how vivid the colours are"},
-	{"complexity", 1, 255, []byte{0}, complexity, "amount of fine detail"},
-	{"symmetry", 4, 700, []byte{0}, symmetry, "likeness to its mirror images, its half turn and its transpose"},
-	{"colour-histogram", 80, 2200, []byte{0}, colourHistogram, "share of each colour, wherever it is"},
-	{"colour-layout", 48, 5400, []byte{128}, colourLayout, "mean colour of each cell of a 4x4 grid"},
-	{"colour-texture", 48, 4000, []byte{0}, colourTexture, "how sharply luminance and colour change, at two scales"},
-	{"edges", 32, 1800, []byte{0}, edges, "share of edges of each direction and strength"},
-	{"edge-layout", 64, 7000, []byte{0}, edgeLayout, "directions of the edges in each cell of a 4x4 grid"},
-	{"texture", 96, 4000, []byte{0}, texture, "local patterns of light and dark, at three scales"},
-	{"shape", 32, 2600, []byte{0}, shape, "form of the outlines, whatever their place, size and colour"},
-	{"object-layout", 16, 3200, []byte{0}, objectLayout, "where things stand out from the background"},
-	{"division", 16, 1400, []byte{0}, division, "how a shield's or flag's field is divided: per pale, per fess, quarterly and so on"},
-	{"axial", 32, 1350, []byte{128}, axial, "coarse pattern of light and dark, whatever the exposure"},
-	{"subject", subjectAxes, 1600, []byte{128}, subject, "the mix of the other features that best tells photos of different things apart"},
+	{"colours", 1, 255, colours, "number of colours, on a logarithmic scale"},
+	{"shades", 1, 255, shades, "number of shades of grey"},
+	{"aspect", 1, 255, aspect, "ratio of width to height"},
+	{"brightness", 1, 255, brightness, "mean luminance"},
+	{"contrast", 1, 255, contrast, "standard deviation of the luminance"},
+	{"saturation", 1, 255, saturation, "how vivid the colours are"},
+	{"complexity", 1, 255, complexity, "amount of fine detail"},
+	{"symmetry", 4, 700, symmetry, "likeness to its mirror images, its half turn and its transpose"},
+	{"colour-histogram", 80, 2200, colourHistogram, "share of each colour, wherever it is"},
+	{"colour-layout", 48, 5400, colourLayout, "mean colour of each cell of a 4x4 grid"},
+	{"colour-texture", 48, 4000, colourTexture, "how sharply luminance and colour change, at two scales"},
+	{"edges", 32, 1800, edges, "share of edges of each direction and strength"},
+	{"edge-layout", 64, 7000, edgeLayout, "directions of the edges in each cell of a 4x4 grid"},
+	{"texture", 96, 4000, texture, "local patterns of light and dark, at three scales"},
+	{"shape", 32, 2600, shape, "form of the outlines, whatever their place, size and colour"},
+	{"object-layout", 16, 3200, objectLayout, "where things stand out from the background"},
+	{"division", 16, 1400, division, "how a shield's or flag's field is divided: per pale, per fess, quarterly and so on"},
+	{"axial", 32, 1350, axial, "coarse pattern of light and dark, whatever the exposure"},
+	{"subject", subjectAxes, 1600, subject, "the mix of the other features that best tells photos of different things apart"},
 }
 
 // All returns the built-in features, always in the same order.
@@ -115,10 +114,6 @@ func (s *spec) Distances(dst []float32, query, column []byte, rows []uint16) {
 		dst = dst[:len(rows)]
 	}
 	kernel.SAD(dst, query[:s.size], column, rows, 1/float32(s.span))
-}
-
-func (s *spec) OrientationPoint() []byte {
-	return bytes.Repeat(s.origin, s.size/len(s.origin))
 }
 
 // Elements returns each byte as a number from 0 to 1.

@@ -30,6 +30,16 @@ var hueTable = sync.OnceValue(func() *[256][256]hue {
 	return table
 })
 
+// levels places the largest of R, G and B among the 8 greys and among the 3
+// levels of a colour, in 256ths of a bin.
+var levels = func() (table [512]struct{ grey, colour uint16 }) {
+	for i := range table {
+		table[i].grey = uint16(min(i, 255) * 7)
+		table[i].colour = uint16(min(max(i-48, 0)*3, 2*256))
+	}
+	return table
+}()
+
 // colourHistogram has 8 greys, then 12 hues at 3 levels for pale and for vivid
 // colours.
 //
@@ -40,19 +50,19 @@ func colourHistogram(p *picture, value []byte) {
 	hues := hueTable()
 	var counts [128]int32
 	var dither uint32 // three sequences of low discrepancy, in 10 bits each
-	for n := range uint(half * half / 2) {
-		i := 2*n + n/(half/2)&1 // one colour of a chessboard
-		dither = (dither + 839<<22 + 687<<11 + 563) &^ (1<<21 | 1<<10)
-		h := &hues[p.half[1][i]][p.half[2][i]]
-		vivid := (uint32(h.vivid) + dither>>26) >> 6
-		level := min(uint32(p.half[0][i])+uint32(h.lift), 255)
-		between := dither >> 13 & 255
-		if vivid == 0 {
-			counts[(level*7+between)>>8&127]++
-			continue
+	for y := range half {
+		for i := y*half + y&1; i < (y+1)*half; i += 2 { // one colour of a chessboard
+			dither = (dither + 839<<22 + 687<<11 + 563) &^ (1<<21 | 1<<10)
+			h := &hues[p.half[1][i]][p.half[2][i]]
+			level := &levels[uint(p.half[0][i])+uint(h.lift)]
+			vivid, between := (uint32(h.vivid)+dither>>26)>>6, dither>>13&255
+			bin := (uint32(level.grey) + between) >> 8
+			if vivid > 0 {
+				angle := uint32(uint16(uint32(h.angle)<<8 + (dither&1023)*16/3))
+				bin = 8 + (vivid-1)*36 + (uint32(level.colour)+between)>>8*12 + angle*12>>16
+			}
+			counts[bin%128]++
 		}
-		angle := uint32(uint16(uint32(h.angle)<<8 + (dither&1023)*16/3))
-		counts[(8+(vivid-1)*36+min((max(level, 48)*3-144+between)>>8, 2)*12+angle*12>>16)&127]++
 	}
 	roots(value, counts[:], half*half/2, 255)
 }
@@ -122,4 +132,11 @@ func changes(value, plane []uint8, side, step int, bins *[256]uint8) {
 		}
 	}
 	roots(value, counts[:], n, 255)
+}
+
+// apart is the absolute difference of the byte in each lane.
+func apart(a, b uint64) uint64 {
+	d := a + 256*lanes - b
+	negative := ^d >> 8 & lanes
+	return (d&lowBytes ^ negative*255) + negative
 }

@@ -18,8 +18,8 @@ type gradients struct {
 // A slope describes a gradient.
 type slope struct {
 	direction uint8 // 0 to 7, in eighths of a half turn; 0 is across a vertical edge
-	class     uint8 // direction*4 + strength, or flat
 	length    uint8
+	bold      uint8 // the length beyond that of a faint edge
 	root      uint8 // of the length
 }
 
@@ -31,6 +31,7 @@ const flat = 32
 type slopes struct {
 	step  [512]uint8 // by difference + 256
 	table [64 * 64]slope
+	class [64 * 64]uint8 // direction*4 + strength, or flat
 }
 
 var slopeTable = sync.OnceValue(func() *slopes {
@@ -46,52 +47,49 @@ var slopeTable = sync.OnceValue(func() *slopes {
 		dx, dy := difference[i/64], difference[i%64]
 		length := sqrt(dx*dx + dy*dy)
 		direction := (turn(dx, dy) + 8) / 16 % 8
-		s.table[i] = slope{direction, flat, clamp(length), root(max(length-2, 0), 1, 8)}
+		s.table[i] = slope{direction, clamp(length), clamp(min(length, 255) - 8), root(max(length-2, 0), 1, 8)}
+		s.class[i] = flat
 		if length >= 5 {
-			s.table[i].class = direction*4 + uint8(min(bits.Len(uint(length/12)), 3))
+			s.class[i] = direction*4 + uint8(min(bits.Len(uint(length/12)), 3))
 		}
 	}
 	return s
 })
 
-func (s *slopes) at(left, right, above, below uint8) *slope {
-	return &s.table[(uint(s.step[256+uint(right)-uint(left)])*64+uint(s.step[256+uint(below)-uint(above)]))%(64*64)]
+func (s *slopes) index(left, right, above, below uint8) uint {
+	return (uint(s.step[256+uint(right)-uint(left)])*64 + uint(s.step[256+uint(below)-uint(above)])) % (64 * 64)
 }
-
-// thirds saves the inner loop a division.
-var thirds = func() (t [half]uint8) {
-	for x := range t {
-		t[x] = uint8(x / 3)
-	}
-	return t
-}()
 
 func (p *picture) findEdges() {
 	p.gradients = gradients{}
-	table, detail := slopeTable(), 0
+	s := slopeTable()
+	var row [half]slope // the ends stay zero
 	for y := 1; y < half-1; y++ {
 		rows := (*[3 * half]uint8)(p.half[0][(y-1)*half:])
-		outline := &p.outline[y/3]
-		cells := (*[4][8]int32)(p.directions[y/12*4:])
-		for x := uint(1); x < half-1; x++ {
-			s := table.at(rows[half+x-1], rows[half+x+1], rows[x], rows[2*half+x])
-			detail += int(s.length)
-			outline[thirds[x]%outlineSide] += max(int32(s.length)-8, 0)
-			cells[thirds[x]/4%4][s.direction%8] += int32(s.root)
+		for x := 1; x < half-1; x++ {
+			row[x] = s.table[s.index(rows[half+x-1], rows[half+x+1], rows[x], rows[2*half+x])]
+		}
+		outline, cells := &p.outline[y/3], (*[4][8]int32)(p.directions[y/12*4:])
+		for x := range uint(outlineSide) {
+			a, b, c, cell := &row[3*x], &row[3*x+1], &row[3*x+2], &cells[x/4]
+			p.detail += int(a.length) + int(b.length) + int(c.length)
+			outline[x] += int32(a.bold) + int32(b.bold) + int32(c.bold)
+			cell[a.direction%8] += int32(a.root)
+			cell[b.direction%8] += int32(b.root)
+			cell[c.direction%8] += int32(c.root)
 		}
 	}
-	p.detail = detail
 }
 
 // edges has 4 strengths for each of 8 directions. It looks at one sample of each
 // 2x2 block, in staggered rows.
 func edges(p *picture, value []byte) {
 	var counts [64]int32
-	table := slopeTable()
+	s := slopeTable()
 	for y := 1; y < full-1; y += 2 {
 		rows := (*[3 * full]uint8)(p.full[(y-1)*full:])
 		for x := 1 + y/2&1; x < full-1; x += 2 {
-			counts[table.at(rows[full+x-1], rows[full+x+1], rows[x], rows[2*full+x]).class%64]++
+			counts[s.class[s.index(rows[full+x-1], rows[full+x+1], rows[x], rows[2*full+x])]%64]++
 		}
 	}
 	roots(value, counts[:], (full-2)*(full-2)/4, 500)

@@ -47,11 +47,15 @@ func (p *picture) flatten(r *raster.Raster) {
 		return
 	}
 	onWhite, onBlack := 0, 0 // how much shows, over every second sample
-	for i := 0; i < len(p.full); i += 8 {
-		a, y := binary.LittleEndian.Uint64(r.Alpha[i:i+8]), binary.LittleEndian.Uint64(r.Y[i:i+8])
-		even, odd := apart(a&lowBytes, y&lowBytes), apart(a>>8&lowBytes, y>>8&lowBytes)
-		binary.LittleEndian.PutUint64(p.full[i:i+8], ^(even | odd<<8))
-		onWhite += int(even * lanes >> 48)
+	alpha := r.Alpha
+	for i := 0; i <= len(alpha)-8; i += 8 {
+		// Y + 255 - Alpha in each byte, stopping at 255.
+		y, gap := binary.LittleEndian.Uint64(r.Y[i:i+8]), ^binary.LittleEndian.Uint64(alpha[i:i+8])
+		low := y&^tops + gap&^tops
+		carries := (y&gap | (y|gap)&low) & tops
+		sum := low ^ (y^gap)&tops | carries>>7*255
+		binary.LittleEndian.PutUint64(p.full[i:i+8], sum)
+		onWhite += int(^sum & lowBytes * lanes >> 48)
 		onBlack += int(y & lowBytes * lanes >> 48)
 	}
 	if onWhite*32 < onBlack {
@@ -59,21 +63,16 @@ func (p *picture) flatten(r *raster.Raster) {
 	}
 }
 
-// Several loops treat a word as four lanes of 16 bits.
+// Several loops treat a word as eight bytes, or as four lanes of 16 bits.
 const (
+	ones     = 0x0101010101010101
+	tops     = 128 * ones
 	lanes    = 0x0001000100010001
 	lowBytes = 255 * lanes
 )
 
 // evenBytes puts samples 0, 2, 4 and 6 in the lanes of a word.
 func evenBytes(samples []uint8) uint64 { return binary.LittleEndian.Uint64(samples) & lowBytes }
-
-// apart is the absolute difference of the byte in each lane.
-func apart(a, b uint64) uint64 {
-	d := a + 256*lanes - b
-	negative := ^d >> 8 & lanes
-	return (d&lowBytes ^ negative*255) + negative
-}
 
 // halve averages each 2x2 block of a square plane whose side is a multiple of
 // coarse.

@@ -60,18 +60,23 @@ func symmetry(p *picture, value []byte) {
 		plane := &p.tiny[c]
 		m := mean(plane[:])
 		for y := range n {
-			for x := range n {
-				v := int(plane[y*n+x])
-				spread += abs(v - m)
-				differences[0] += abs(v - int(plane[y*n+n-1-x]))
-				differences[1] += abs(v - int(plane[(n-1-y)*n+x]))
-				differences[2] += abs(v - int(plane[n*n-1-y*n-x]))
-				differences[3] += abs(v - int(plane[x*n+y]))
+			row, opposite := (*[n]uint8)(plane[y*n:]), (*[n]uint8)(plane[(n-1-y)*n:])
+			for _, v := range row {
+				spread += abs(int(v) - m)
+			}
+			// Each pair of samples is visited once.
+			for x := range n / 2 {
+				differences[0] += abs(int(row[x]) - int(row[n-1-x]))
+				differences[2] += abs(int(row[x]) - int(opposite[n-1-x]))
+				differences[1] += abs(int(plane[x*n+y]) - int(plane[(n-1-x)*n+y]))
+			}
+			for x, v := range row[:y] {
+				differences[3] += abs(int(v) - int(plane[x*n+y]))
 			}
 		}
 	}
 	for i, d := range differences {
-		value[i] = clamp(255 - d*136/spread)
+		value[i] = clamp(255 - d*272/spread)
 	}
 }
 

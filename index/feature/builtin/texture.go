@@ -15,11 +15,13 @@ func texture(p *picture, value []byte) {
 // patterns counts the patterns along every step'th row of a plane.
 func patterns(value, plane []uint8, side, step int) {
 	var counts [256]int32
+	var rows [3][full]uint8 // a fixed stride saves most bounds checks
 	for y := 1; y < side-1; y += step {
+		copy(rows[0][:], plane[(y-1)*side:y*side])
+		copy(rows[1][:], plane[y*side:(y+1)*side])
+		copy(rows[2][:], plane[(y+1)*side:(y+2)*side])
 		for x := 0; x < side; x += 8 {
-			at := y*side + min(x, side-10) // the last eight overlap those before
-			countPatterns(&counts, (*[10]uint8)(plane[at-side:at-side+10]), (*[10]uint8)(plane[at:at+10]),
-				(*[10]uint8)(plane[at+side:at+side+10]))
+			countPatterns(&counts, &rows, uint(min(x, side-10))) // the last eight overlap those before
 		}
 	}
 	var classes [32]int32
@@ -29,11 +31,12 @@ func patterns(value, plane []uint8, side, step int) {
 	roots(value, classes[:], side*(side-2)/step, 400)
 }
 
-// countPatterns counts, for the middle eight samples of row, which of their
+// countPatterns counts, for the eight samples after x in the middle row, which of their
 // neighbours are lighter by more than noise. It compares all eight at once, at 7
 // bits each.
-func countPatterns(counts *[256]int32, above, row, below *[10]uint8) {
-	const ones, tops = 0x0101010101010101, 0x8080808080808080
+func countPatterns(counts *[256]int32, rows *[3][full]uint8, x uint) {
+	x = min(x, full-10)
+	above, row, below := (*[10]uint8)(rows[0][x:x+10]), (*[10]uint8)(rows[1][x:x+10]), (*[10]uint8)(rows[2][x:x+10])
 	// Adding lift to a neighbour sets its top bit if it is lighter by 2, and
 	// never carries. Nothing is lighter than 126 or 127, whose lift is 0.
 	lift := ^binary.LittleEndian.Uint64(row[1:]) >> 1 &^ tops
