@@ -51,8 +51,8 @@ type level struct {
 
 var levels = [...]level{
 	{newBlur(sheetSide, 16, 0.7), newBlur(sheetSide, 16, 2), 5, 0.55},
-	{newBlur(sheetSide, 24, 0.6), newBlur(sheetSide, 24, 1.6), 4, 0.52},
-	{newBlur(sheetSide, 48, 0.7), newBlur(sheetSide, 48, 2), 3, 0.5},
+	{newBlur(sheetSide, 24, 0.6), newBlur(sheetSide, 24, 1.6), 4, 0.44},
+	{newBlur(sheetSide, 48, 0.7), newBlur(sheetSide, 48, 2), 3, 0.44},
 }
 
 // relief draws s in the given buffer.
@@ -107,8 +107,7 @@ func refine(a, b relief, m affine) (affine, float32) {
 	seen := buffer[:n*n]
 	b.warp(seen, m)
 
-	// The unknowns are the change of x, then of y, as multiples of (1, x, y).
-	var system [6][7]float32
+	var sums [5]areaMoments // of the same five products as a row's
 	var ab, aa, bb float32
 	middle := float32(n-1) / 2
 	for y := 1; y < n-1; y++ {
@@ -133,24 +132,11 @@ func refine(a, b relief, m affine) (affine, float32) {
 			xe.add(mul(wx, e), at)
 			ye.add(mul(wy, e), at)
 		}
-		at := float32(y) - middle
-		xx.spread(&system, 0, 0, at)
-		xy.spread(&system, 0, 3, at)
-		xy.spread(&system, 3, 0, at)
-		yy.spread(&system, 3, 3, at)
-		for i, v := range [6]float32{xe.sum, xe.first, mul(xe.sum, at), ye.sum, ye.first, mul(ye.sum, at)} {
-			system[i][6] += v
+		for i, row := range [...]moments{xx, xy, yy, xe, ye} {
+			sums[i].add(row, float32(y)-middle)
 		}
 	}
-	// Damping holds still whatever the pictures leave open, such as a shift along
-	// stripes.
-	for i := range system {
-		damping := float32(n*n) / 200
-		if i%3 != 0 {
-			damping *= float32(n*n) / 12
-		}
-		system[i][i] += float32(damping)
-	}
+	system := normalEquations(&sums, float32(n*n))
 	d := solve(&system)
 	const gain = 4 * 1.35 // the slopes were four times too steep, and weighted steps fall short
 	step := affine{
@@ -171,14 +157,36 @@ func (m *moments) add(v, x float32) {
 	m.sum, m.first, m.second = m.sum+v, m.first+vx, m.second+mul(vx, x)
 }
 
-// spread adds the value times the outer product of (1, x, y) to a block of a
-// system.
-func (m moments) spread(system *[6][7]float32, row, column int, y float32) {
-	sy, fy := mul(m.sum, y), mul(m.first, y)
-	for i, line := range [3][3]float32{{m.sum, m.first, sy}, {m.first, m.second, fy}, {sy, fy, mul(sy, y)}} {
-		to := system[row+i][column:][:3]
-		to[0], to[1], to[2] = to[0]+line[0], to[1]+line[1], to[2]+line[2]
+// areaMoments are the sums over a plane of some value times the outer product
+// of (1, x, y).
+type areaMoments struct{ one, x, y, xx, xy, yy float32 }
+
+func (m *areaMoments) add(row moments, y float32) {
+	vy := mul(row.sum, y)
+	*m = areaMoments{m.one + row.sum, m.x + row.first, m.y + vy, m.xx + row.second, m.xy + mul(row.first, y), m.yy + mul(vy, y)}
+}
+
+// normalEquations has as unknowns the change of x, then of y, as multiples of
+// (1, x, y).
+func normalEquations(sums *[5]areaMoments, samples float32) (system [6][7]float32) {
+	var blocks [5][3][3]float32
+	for i, m := range sums {
+		blocks[i] = [3][3]float32{{m.one, m.x, m.y}, {m.x, m.xx, m.xy}, {m.y, m.xy, m.yy}}
 	}
+	for i := range system {
+		for j := range system {
+			system[i][j] = blocks[i/3+j/3][i%3][j%3]
+		}
+		system[i][6] = blocks[3+i/3][0][i%3]
+		// Damping holds still whatever the pictures leave open, such as a shift along
+		// stripes.
+		if i%3 == 0 {
+			system[i][i] += samples / 200
+		} else {
+			system[i][i] += samples * samples / 2400
+		}
+	}
+	return system
 }
 
 // solve solves a positive definite system, whose last column is its right-hand
@@ -222,13 +230,16 @@ func (l *level) align(a, b *sheet, m affine) (_ affine, score float32) {
 func (l *level) fit(a, b *sheet, m affine) (_ affine, score float32) {
 	var bufferA, bufferB [sheetSide * sheetSide]float32
 	reliefA, reliefB := l.relief(a, &bufferA), l.relief(b, &bufferB)
+	previous := float32(-1)
 	for range l.steps {
 		next, correlation := refine(reliefA, reliefB, m)
 		moved := max(abs(next.x-m.x), abs(next.y-m.y), (abs(next.xx-m.xx)+abs(next.xy-m.xy))/2, (abs(next.yx-m.yx)+abs(next.yy-m.yy))/2)
 		m, score = next, (1-correlation)/l.slack
-		if moved*float32(reliefA.side) < 0.1 {
+		// Unrelated pictures never settle, but soon stop improving.
+		if moved*float32(reliefA.side) < 0.1 || correlation < min(previous+0.015, 0.8) || score > 1.3 {
 			break
 		}
+		previous = correlation
 	}
 	return m, score
 }

@@ -77,3 +77,11 @@ func (f *filter) apply(dst, src []float32) {
 	kernel.Multiply(half, f.down, src, f.from)
 	kernel.Multiply(dst, half, f.across, f.to)
 }
+
+// median returns the middle shade of a histogram whose counts add up to total.
+func median(counts *[256]uint16, total int) (shade int) {
+	for below := int(counts[0]); 2*below < total; below += int(counts[shade]) {
+		shade++
+	}
+	return shade
+}

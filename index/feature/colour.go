@@ -78,15 +78,19 @@ func clashing(a, b *tint) float32 {
 func reshaded(luma *[2][cells * cells]float32) (worst float32) {
 	const bins = 16
 	for from := range luma {
-		var sums, counts [bins]float32
+		var counts [bins][256]uint16
+		var totals, medians [bins]int
 		for i, v := range luma[from] {
 			bin := int(v) * bins / 256
-			sums[bin], counts[bin] = sums[bin]+luma[1-from][i], counts[bin]+1
+			counts[bin][uint8(luma[1-from][i])]++
+			totals[bin]++
+		}
+		for bin := range medians {
+			medians[bin] = median(&counts[bin], totals[bin])
 		}
 		var share float32
 		for i, v := range luma[from] {
-			bin := int(v) * bins / 256
-			share += ramp(abs(luma[1-from][i]-sums[bin]/counts[bin]), 35, 55) / (cells * cells)
+			share += ramp(abs(luma[1-from][i]-float32(medians[int(v)*bins/256])), 50, 80) / (cells * cells)
 		}
 		worst = max(worst, share)
 	}

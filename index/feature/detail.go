@@ -1,5 +1,10 @@
 package feature
 
+import (
+	"cmp"
+	"slices"
+)
+
 // The detail of an overlap is compared in square blocks.
 const (
 	blockSide = 8
@@ -13,6 +18,7 @@ type plane [side * side]float32
 // A detail is how two aligned pictures agree at the finest scale.
 type detail struct {
 	agreeing  float32    // the share of their detail that is in blocks that agree
+	closeness float32    // the correlation in the blocks that agree best
 	evidence  float32    // agreeing detail that is more than a straight edge, in blocks' worth; photos have 5 to 20
 	edges     float32    // all agreeing detail, in blocks' worth
 	disturbed float32    // the share of the area where their detail differs
@@ -28,11 +34,14 @@ type detail struct {
 // two flags with one canton show. Neither does print: receipts from one shop
 // agree in most of their lines.
 func (d *detail) score() float32 {
-	needed := max(clamp(0.97/sqrt(d.evidence+0.01), 0.33, 0.85), mul(0.87, d.page), mul(0.78, d.field))
+	needed := max(clamp(0.85/sqrt(d.evidence+0.01), 0.33, 0.85), mul(0.87, d.page), mul(0.78, d.field))
 	// Two stripes can be cut from many a flag, so with next to no evidence the
 	// overlap must be most of each picture, and nearly all of one.
 	fragment := max((1-min(d.areas[0], d.areas[1]))/0.45, (1-max(d.areas[0], d.areas[1]))/0.2)
-	return max((1-d.agreeing)/(1-needed), mul(ramp(d.evidence, 0.6, 0.3), fragment))
+	// Some part of a copy is untouched, while another photo of the same subject
+	// is a little different all over.
+	likeness := mul(ramp(d.evidence, 1, 2.5), (1-d.closeness)/0.045)
+	return max((1-d.agreeing)/(1-needed), likeness, mul(ramp(d.evidence, 0.6, 0.3), fragment))
 }
 
 func (o *overlap) compareDetail() detail {
@@ -50,8 +59,8 @@ func (o *overlap) compareDetail() detail {
 	}
 
 	var slopesA, slopesB slopes
-	slopesA.of(&a)
-	slopesB.of(&b)
+	slopesA.of(&a, d.page)
+	slopesB.of(&b, d.page)
 	d.flat = min(slopesA.flat, slopesB.flat)
 	d.field = ramp(min(slopesA.field, slopesB.field), 0.35, 0.5)
 	if seeThrough(o.a.raster) && seeThrough(o.b.raster) {
@@ -62,20 +71,45 @@ func (o *overlap) compareDetail() detail {
 	// different detail in both.
 	alone := mix(0.45, 1, max(d.field, d.page))
 	var agreeing, all float32
+	var votes [blocks * blocks]vote
 	for i := range blocks * blocks {
 		aa, bb, ab := compareBlock(&slopesA, &slopesB, i%blocks*blockSide, i/blocks*blockSide)
-		agreement := ramp(ab.total()/sqrt(mul(aa.total(), bb.total())+1e-5), 0.75, 0.93)
+		correlation := ab.total() / sqrt(mul(aa.total(), bb.total())+1e-5)
+		agreement := ramp(correlation, 0.75, 0.93)
 		amount := max(aa.total(), bb.total())
 		// A lone straight edge counts for less, as frames and horizons agree by chance.
 		weightA, weightB := dot(0.3, aa.total(), 0.7, aa.least()), dot(0.3, bb.total(), 0.7, bb.least())
 		weight := mix(min(weightA, weightB), max(weightA, weightB), alone)
+		votes[i] = vote{correlation, min(weightA, weightB)}
 		agreeing, all = agreeing+mul(agreement, weight), all+weight
 		d.evidence += mul(agreement, max(ab.least(), 0))
 		d.edges += mul(agreement, ab.total())
 		d.disturbed += mul(1-agreement, ramp(amount, 0.03, 0.1)) / (blocks * blocks)
 	}
 	d.agreeing = (agreeing + 0.01) / (all + 0.01)
+	d.closeness = meanOfBest(votes[:], 0.4)
 	return d
+}
+
+type vote struct{ correlation, weight float32 }
+
+// meanOfBest returns the mean of the highest correlations that have a share of
+// the weight, or 1 if there is next to no weight.
+func meanOfBest(votes []vote, share float32) float32 {
+	slices.SortFunc(votes, func(a, b vote) int {
+		return cmp.Or(cmp.Compare(b.correlation, a.correlation), cmp.Compare(b.weight, a.weight))
+	})
+	var total, sum float32
+	for _, v := range votes {
+		total += v.weight
+	}
+	wanted := mul(total, share)
+	left := wanted
+	for _, v := range votes {
+		taken := min(v.weight, left)
+		sum, left = sum+mul(taken, v.correlation), left-taken
+	}
+	return (sum + 0.01) / (wanted + 0.01)
 }
 
 // reduce averages p to the cells in which colours are compared.
@@ -91,17 +125,13 @@ func (p *plane) reduce(dst *[cells * cells]float32) {
 
 // page is 1 for light paper with marks too fine to be dark in a raster.
 func (p *plane) page() float32 {
-	var counts [256]int
+	var counts [256]uint16
 	for _, v := range p {
 		counts[uint8(v)]++
 	}
-	paper := 0 // the median
-	for below := counts[0]; below < len(p)/2; below += counts[paper] {
-		paper++
-	}
-	ink := 0
+	paper, ink := median(&counts, len(p)), 0
 	for shade, n := range counts {
-		ink += n * max(shade-paper, paper-shade)
+		ink += int(n) * max(shade-paper, paper-shade)
 	}
 	return min(ramp(float32(paper), 190, 220), ramp(float32(ink)/(side*side), 24, 18))
 }
@@ -157,7 +187,7 @@ type slopes struct {
 	field float32 // the part of flat that is no white or black background
 }
 
-func (s *slopes) of(p *plane) {
+func (s *slopes) of(p *plane, page float32) {
 	const inside = (side - 2*margin) * (side - 2*margin)
 	var total float32
 	flat, field := 0, 0
@@ -179,7 +209,10 @@ func (s *slopes) of(p *plane) {
 		}
 	}
 	s.flat, s.field = float32(flat)/inside, float32(field)/inside
-	faint := 8*1.5 + mul(total, 0.37)/(inside-mul(0.9, float32(flat)))
+	// Where all but a few edges is flat there is no faint texture to bring out, and
+	// doing so would only bring out how wide resampling has left those edges.
+	typical := total / (inside - mul(0.9, float32(flat)))
+	faint := 8*1.5 + mul(typical, mix(0.37, 2, mul(1-page, ramp(s.flat, 0.5, 0.85))))
 	for i := range s.at {
 		g := &s.at[i]
 		scale := 1 / sqrt(dot(g.x, g.x, g.y, g.y)+mul(faint, faint))

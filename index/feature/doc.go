@@ -1,4 +1,11 @@
-// Package feature measures how far one picture is from being a copy of another.
+// Package feature measures how far one picture is from being a copy of another,
+// and defines the features that a query model can use.
+//
+// The copy distance runs from 0 to 1. It is symmetric, depends on two rasters
+// alone, and is the same on every CPU. It is the worst of several layers, of
+// which the first is the correlation of two signatures. So an index that keeps
+// each picture's [Signatures] and searches them with [Query.Probes] finds every
+// picture that [Query.Compare] accepts. docs/distance.md describes the layers.
 package feature
 
 // Version changes whenever a signature or a distance does, so that a store

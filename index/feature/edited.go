@@ -43,15 +43,20 @@ func measureEdited(a, b *picture, threshold float64) (Match, bool) {
 	return m, true
 }
 
-// bestGuess returns the view of a and the sheet of b that correlate best.
+// bestGuess returns the best correlation of a view of a with a sheet of b, and
+// a pair that has it or nearly so. Earlier views assume less, so they win close
+// calls, as among the views that crop a flag along its stripes.
 func bestGuess(a, b *picture) (from *guess, to *sheet, correlation float64) {
 	guesses := a.allGuesses()
 	correlation = -2
+	toBeat := correlation
 	for _, s := range b.allSheets() {
 		for i := range guesses {
-			if c := Correlation(&guesses[i].signature, &s.row); c > correlation {
-				from, to, correlation = &guesses[i], s, c
+			c := Correlation(&guesses[i].signature, &s.row)
+			if c > toBeat {
+				from, to, toBeat = &guesses[i], s, c+0.02
 			}
+			correlation = max(correlation, c)
 		}
 	}
 	return from, to, correlation

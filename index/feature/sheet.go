@@ -92,31 +92,39 @@ const (
 // of one shade. It takes only the outermost shade, so that a picture with a
 // border added is trimmed to the picture as it was.
 func trim(luma *[side * side]uint8) image.Rectangle {
-	in := wholeRaster
-	for range 2 { // a border at the sides may stop short of one above and below
-		if in.Min.Y == 0 {
-			in.Min.Y = borderDepth(luma, in.Min.X, 1, in.Dx(), side, side)
+	// The outer stripes of a flag between bars are no border, so if nothing is
+	// left inside all four sides, try two.
+	for _, sides := range [...]struct{ rows, columns bool }{{true, true}, {true, false}, {false, true}} {
+		in := wholeRaster
+		for range 2 { // a border at the sides may stop short of one above and below
+			if sides.rows && !in.Empty() {
+				in.Min.Y, in.Max.Y = inside(luma, in.Min.Y, in.Max.Y, side, in.Min.X, in.Dx(), 1)
+			}
+			if sides.columns && !in.Empty() {
+				in.Min.X, in.Max.X = inside(luma, in.Min.X, in.Max.X, 1, in.Min.Y, in.Dy(), side)
+			}
 		}
-		if in.Max.Y == side {
-			in.Max.Y -= borderDepth(luma, (side-1)*side+in.Min.X, 1, in.Dx(), -side, side)
-		}
-		if in.Dy() < leastInside {
+		switch least := min(in.Dx(), in.Dy()); {
+		case side-least < leastBorder:
 			return wholeRaster
-		}
-		if in.Min.X == 0 {
-			in.Min.X = borderDepth(luma, in.Min.Y*side, side, in.Dy(), 1, side)
-		}
-		if in.Max.X == side {
-			in.Max.X -= borderDepth(luma, in.Min.Y*side+side-1, side, in.Dy(), -1, side)
-		}
-		if in.Dx() < leastInside {
-			return wholeRaster
+		case least >= leastInside && !blank(luma, in):
+			return in
 		}
 	}
-	if side-min(in.Dx(), in.Dy()) < leastBorder || blank(luma, in) {
-		return wholeRaster
+	return wholeRaster
+}
+
+// inside narrows a range of lines by the border at each end that is still at
+// the edge. Lines are across samples apart, and the part of each that counts is
+// length samples from first, along apart.
+func inside(luma *[side * side]uint8, from, to, across, first, length, along int) (int, int) {
+	if from == 0 {
+		from = borderDepth(luma, first*along, along, length, across, side)
 	}
-	return in
+	if to == side {
+		to -= borderDepth(luma, (side-1)*across+first*along, along, length, -across, side)
+	}
+	return from, to
 }
 
 // blank reports whether part of a plane has one shade, as the middle stripe of

@@ -1,0 +1,112 @@
+// Quality measures the copy distance on folders of images: how many edited
+// copies it finds, and how many pairs of different files it matches, beside
+// goimagehash's pHash and dHash.
+//
+//	go run ./bench/quality [flags] FOLDER...
+//
+// Every pair of different files counts as false, so look at them with -pairs:
+// most collections hold real copies.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io/fs"
+	"log"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/axialdb/axialdb/codec/imagetest"
+)
+
+func main() {
+	log.SetFlags(0)
+	originals := flag.Int("n", 300, "how many of the images to make copies of")
+	resaves := flag.Bool("resaves", false, "only re-encode and resize them")
+	list := flag.Bool("pairs", false, "list the pairs of different files that match")
+	figure := flag.String("plot", "", "draw copies found against false pairs in this `file` (.svg, .png or .pdf)")
+	flag.Parse()
+	if flag.NArg() == 0 || *originals < 1 || *resaves && *figure != "" {
+		log.Fatal("usage: quality [-n COUNT] [-pairs] [-resaves | -plot FILE] FOLDER...")
+	}
+	if err := run(flag.Args(), *originals, *resaves, *list, *figure); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(folders []string, originals int, onlyResaves, list bool, figure string) error {
+	files, err := readFolders(folders)
+	if err != nil {
+		return err
+	}
+	sample := make([]*file, min(originals, len(files)))
+	for i := range sample {
+		sample[i] = files[i*len(files)/len(sample)]
+	}
+	fmt.Printf("%d images; copies of %d; hashes at %d bits\n", len(files), len(sample), hashBits)
+
+	if _, err := findCopies("re-encoded or resized", sample, imagetest.Resaves(), true); err != nil {
+		return err
+	}
+	var found []scores
+	if !onlyResaves {
+		if found, err = findCopies("16 edits", sample, imagetest.Edits(), false); err != nil {
+			return err
+		}
+		if _, err := findCopies("other edits", sample, imagetest.MoreEdits(), false); err != nil {
+			return err
+		}
+	}
+	matched, err := matchAll(files, figure != "")
+	if err != nil {
+		return err
+	}
+	matched.print(list)
+	if figure != "" {
+		return draw(figure, found, matched)
+	}
+	return nil
+}
+
+// readFolders decodes the JPEG, PNG and GIF files under some folders, and names
+// those that it must skip.
+func readFolders(folders []string) ([]*file, error) {
+	var paths []string
+	for _, folder := range folders {
+		err := filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
+			if slices.Contains([]string{".jpg", ".jpeg", ".png", ".gif"}, strings.ToLower(filepath.Ext(path))) {
+				paths = append(paths, path)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	files := make([]*file, len(paths))
+	err := each(len(paths), func(i int) (err error) {
+		if files[i], err = readFile(paths[i]); err != nil {
+			log.Printf("skipping %s: %v", paths[i], err)
+		}
+		return nil
+	})
+	files = slices.DeleteFunc(files, func(f *file) bool { return f == nil })
+	if len(files) < 2 {
+		return nil, fmt.Errorf("fewer than two JPEG, PNG or GIF images in %s", strings.Join(folders, ", "))
+	}
+	return files, err
+}
+
+// each calls f for 0 to n-1, on all cores.
+func each(n int, f func(i int) error) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i := range n {
+		group.Go(func() error { return f(i) })
+	}
+	return group.Wait()
+}
