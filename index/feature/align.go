@@ -50,9 +50,9 @@ type level struct {
 }
 
 var levels = [...]level{
-	{newBlur(sheetSide, 16, 0.7), newBlur(sheetSide, 16, 2), 5, 0.55},
-	{newBlur(sheetSide, 24, 0.6), newBlur(sheetSide, 24, 1.6), 4, 0.44},
-	{newBlur(sheetSide, 48, 0.7), newBlur(sheetSide, 48, 2), 3, 0.44},
+	{newBlur(16, 0.7), newBlur(16, 2), 5, 0.55},
+	{newBlur(24, 0.6), newBlur(24, 1.6), 4, 0.44},
+	{newBlur(48, 0.7), newBlur(48, 2), 3, 0.44},
 }
 
 // relief draws s in the given buffer.

@@ -47,17 +47,18 @@ func table(rows, columns int, at func(row, column int) float32) (matrix, transpo
 	return matrix, transpose
 }
 
-// A filter treats the rows and the columns of a square plane alike.
+// A filter treats the rows and the columns of a sheet alike.
 type filter struct {
-	from, to     int // the sides of its input and output
+	to           int // the side of its output
 	down, across []float32
 }
 
-// newBlur returns a filter that resizes a plane and blurs it with a bell
+// newBlur returns a filter that resizes a sheet and blurs it with a bell
 // curve, whose standard deviation is sigma samples of the output.
-func newBlur(from, to int, sigma float32) filter {
+func newBlur(to int, sigma float32) filter {
+	const from = sheetSide
 	bell := func(out, in int) float32 {
-		d := ((float32(in)+0.5)*float32(to)/float32(from) - float32(out) - 0.5) / (3 * sigma)
+		d := ((float32(in)+0.5)*float32(to)/from - float32(out) - 0.5) / (3 * sigma)
 		w := max(1-mul(d, d), 0)
 		return mul(w*w, w)
 	}
@@ -65,16 +66,15 @@ func newBlur(from, to int, sigma float32) filter {
 	for i := range to * from {
 		totals[i/from] += bell(i/from, i%from)
 	}
-	f := filter{from: from, to: to}
+	f := filter{to: to}
 	f.down, f.across = table(to, from, func(out, in int) float32 { return bell(out, in) / totals[out] })
 	return f
 }
 
-// apply filters a plane whose side is at most sheetSide.
 func (f *filter) apply(dst, src []float32) {
 	var buffer [sheetSide * sheetSide]float32
-	half := buffer[:f.to*f.from]
-	kernel.Multiply(half, f.down, src, f.from)
+	half := buffer[:f.to*sheetSide]
+	kernel.Multiply(half, f.down, src, sheetSide)
 	kernel.Multiply(dst, half, f.across, f.to)
 }
 

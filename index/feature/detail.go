@@ -148,7 +148,7 @@ func matchSharpness(a, b *plane, step int) bool {
 	if amount == 0 {
 		return false
 	}
-	near, far := 0.24*amount, 0.11*amount
+	near, far := mul(0.24, amount), mul(0.11, amount)
 	centre := 1 - dot(2, near, 2, far)
 	across := side + 1 - step
 	var line [side + 4]float32

@@ -54,7 +54,7 @@ const (
 // maps holds row y of all the maps before row y+1 of any.
 type maps [sheetSide * mapCount * sheetSide]float32
 
-var surroundings = newBlur(sheetSide, sheetSide, 0.08*sheetSide)
+var surroundings = newBlur(sheetSide, 0.08*sheetSide)
 
 func (m *maps) draw(grey *[sheetSide * sheetSide]float32) {
 	const n = sheetSide
