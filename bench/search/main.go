@@ -1,0 +1,100 @@
+// Search times exact range search beside FAISS and chromem-go, on the signatures
+// of real photos:
+//
+//	go run ./bench/search -python PYTHON -work DIR [-n 1000000] FOLDER...
+//
+// It keeps the signatures and stores that it makes in the work folder, for later
+// runs. With -api it also times Similar on a whole store of as many images.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"time"
+	"unsafe"
+
+	"github.com/axialdb/axialdb/bench/internal/corpus"
+	"github.com/axialdb/axialdb/bench/internal/measure"
+	"github.com/axialdb/axialdb/codec/raster"
+	"github.com/axialdb/axialdb/index"
+	"github.com/axialdb/axialdb/index/feature"
+)
+
+const correlation = 0.75
+
+var (
+	python = flag.String("python", "python3", "a Python that can import faiss")
+	work   = flag.String("work", os.TempDir(), "a folder for signatures and stores")
+	images = flag.Int("n", 1_000_000, "how many images")
+	api    = flag.Bool("api", false, "also time Similar on a whole store")
+	pairs  = flag.Bool("pairs", false, "time all pairs, and not single queries")
+	alone  = flag.Bool("alone", false, "run no peer")
+)
+
+func main() {
+	flag.Parse()
+	if !*alone {
+		needFAISS()
+	}
+	photos := measure.Must(corpus.Open(flag.Args()...))
+	rows, files := signatures(photos), photos.Queries(400)
+	if *pairs {
+		allPairs(rows)
+		return
+	}
+	var queries []feature.Signature
+	for _, file := range files {
+		queries = append(queries, measure.Must(signature(file)))
+	}
+	var flat time.Duration
+	var peer faissResult
+	if !*alone {
+		peer = runFAISS(rows, queries[:100], 0)
+		flat = peer.times().Median()
+		fmt.Printf("%d signatures, one thread, correlation %v; medians\n", len(rows), correlation)
+		fmt.Printf("FAISS %s, IndexFlatIP: %s\n", peer.Build, measure.Show(flat))
+		fmt.Printf("chromem-go, ten nearest: %s\n", measure.Show(timeChromem(rows, queries).Median()))
+	}
+	oneView(rows, queries, flat, peer.Found)
+	if !*alone && runtime.GOARCH == "amd64" && index.Kernel() != "avx2" {
+		cmd := exec.Command(os.Args[0], append([]string{"-alone", "-work", *work, "-n", fmt.Sprint(*images)}, flag.Args()...)...)
+		cmd.Stdout, cmd.Stderr, cmd.Env = os.Stdout, os.Stderr, append(os.Environ(), "GODEBUG=cpu.avx512f=off")
+		measure.Check(cmd.Run())
+	}
+	if *api {
+		wholeStore(photos, files, flat)
+	}
+}
+
+func signature(file []byte) (feature.Signature, error) {
+	r, err := raster.Decode(file, raster.Limits{})
+	if err != nil {
+		return feature.Signature{}, err
+	}
+	return feature.Signatures(r)[0], nil
+}
+
+func asBytes(rows []feature.Signature) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(rows))), len(rows)*len(feature.Signature{}))
+}
+
+// signatures returns the plain view of each image.
+func signatures(photos *corpus.Photos) []feature.Signature {
+	rows, path := make([]feature.Signature, *images), filepath.Join(*work, fmt.Sprint("signatures-", *images))
+	if f, err := os.Open(path); err == nil {
+		measure.Must(io.ReadFull(f, asBytes(rows)))
+		measure.Check(f.Close())
+		return rows
+	}
+	measure.Check(photos.Images(len(rows), func(i int, file []byte) (err error) {
+		rows[i], err = signature(file)
+		return err
+	}))
+	measure.Check(os.WriteFile(path, asBytes(rows), 0o600))
+	return rows
+}
