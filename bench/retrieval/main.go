@@ -139,7 +139,9 @@ func printPrecision(out io.Writer, folders []string, sets [][]group, fitting boo
 func printTable(out io.Writer, table [][]string) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, row := range table {
-		fmt.Fprintln(w, strings.Join(row, "\t"))
+		if _, err := fmt.Fprintln(w, strings.Join(row, "\t")); err != nil {
+			return err
+		}
 	}
 	return w.Flush()
 }

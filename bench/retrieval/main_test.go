@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"math"
@@ -69,7 +70,7 @@ func TestTrainWritesATable(t *testing.T) {
 	folder, file := crops(t), filepath.Join(t.TempDir(), "table")
 	output(t, "-train", file, "-tiles", folder, folder)
 	table, err := os.ReadFile(file)
-	if err != nil || len(table) != 33*tableRow || strings.Trim(string(table[tableRow:2*tableRow]), "\x80") == "" {
+	if err != nil || len(table) != 33*tableRow || bytes.Count(table[tableRow:2*tableRow], []byte{128}) == tableRow {
 		t.Errorf("got %d bytes, or an empty first axis: %v", len(table), err)
 	}
 }
