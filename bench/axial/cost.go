@@ -15,7 +15,7 @@ import (
 // or on as many as there are.
 func cost(files []file) error {
 	const few, many = 10_000, 100_000
-	all, err := vectors(files[:min(len(files), many)], signature)
+	all, err := signatures(files, many)
 	if err != nil {
 		return err
 	}

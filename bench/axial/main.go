@@ -98,21 +98,6 @@ func generated(n int) (files []file) {
 	return files
 }
 
-// vectors turns each file into a vector.
-func vectors(files []file, of func(data []byte) ([]float64, error)) ([][]float64, error) {
-	out := make([][]float64, len(files))
-	for i, f := range files {
-		data, err := f.read()
-		if err == nil {
-			out[i], err = of(data)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", f.name, err)
-		}
-	}
-	return out, nil
-}
-
 // header starts a Markdown table.
 func header(title string, columns ...string) {
 	fmt.Printf("\n%s\n\n| %s |\n|%s\n", title, strings.Join(columns, " | "), strings.Repeat("---|", len(columns)))

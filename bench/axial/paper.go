@@ -123,8 +123,8 @@ func newExperiment(photos []file, queries int) (*experiment, error) {
 	}
 	e.files = append(e.files, photos[queries:]...)
 	var err error
-	if e.queries, err = vectors(e.queryFiles, pixels); err == nil {
-		e.database, err = vectors(e.files, pixels)
+	if e.queries, err = vectors(e.queryFiles); err == nil {
+		e.database, err = vectors(e.files)
 	}
 	return e, err
 }
@@ -139,6 +139,21 @@ func (f file) image() (image.Image, error) {
 		return nil, fmt.Errorf("%s: %w", f.name, err)
 	}
 	return img, nil
+}
+
+// vectors turns each file into its pixels.
+func vectors(files []file) ([][]float64, error) {
+	out := make([][]float64, len(files))
+	for i, f := range files {
+		data, err := f.read()
+		if err == nil {
+			out[i], err = pixels(data)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", f.name, err)
+		}
+	}
+	return out, nil
 }
 
 // pixels returns the mean-normalised luminance of a file, at unit length.

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"log"
 	"strconv"
 
 	"gonum.org/v1/gonum/floats"
@@ -16,26 +17,37 @@ import (
 // maxHeldOut gives eight million pairs.
 const maxHeldOut = 4000
 
-// signature returns the plain view of a file, at unit length.
-func signature(data []byte) ([]float64, error) {
-	r, err := raster.Decode(data, raster.Limits{})
-	if err != nil {
-		return nil, err
+// signatures returns the plain views of up to n files, at unit length. It skips
+// those that cannot be decoded, as large public sets have a few.
+func signatures(files []file, n int) (out [][]float64, err error) {
+	for _, f := range files {
+		data, err := f.read()
+		if err != nil {
+			return nil, err
+		}
+		r, err := raster.Decode(data, raster.Limits{})
+		if err != nil {
+			log.Printf("skipping %s: %v", f.name, err)
+			continue
+		}
+		x := index.Floats(&feature.Signatures(r)[0])
+		floats.Scale(1/floats.Norm(x, 2), x)
+		if out = append(out, x); len(out) == n {
+			break
+		}
 	}
-	x := index.Floats(&feature.Signatures(r)[0])
-	floats.Scale(1/floats.Norm(x, 2), x)
-	return x, nil
+	return out, nil
 }
 
 // pruning prints the share of pairs that a basis fails to rule out, among images
 // that it was not trained on. Pairs that do reach the correlation pass under any
 // basis, and are left out.
 func pruning(name string, files []file, correlation float64) error {
-	heldOut := min(len(files)/2, maxHeldOut)
-	all, err := vectors(files[:min(len(files), heldOut+axial.MaxSample)], signature)
+	all, err := signatures(files, maxHeldOut+axial.MaxSample)
 	if err != nil {
 		return err
 	}
+	heldOut := min(len(all)/2, maxHeldOut)
 	test, training := all[:heldOut], all[heldOut:]
 	pairs, related := heldOut*(heldOut-1)/2, pairsReaching(test, correlation)
 	if pairs == related {
