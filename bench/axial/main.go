@@ -30,7 +30,7 @@ func main() {
 	queries := flag.Int("queries", 100, "queries in the paper's experiment")
 	seeds := flag.Int("seeds", 3, "trainings to average in the paper's experiment")
 	arms := flag.String("arms", "", "a folder of coats of arms, to measure pruning on too")
-	correlation := flag.Float64("correlation", 0.65, "the correlation at which pruning is measured")
+	correlation := flag.Float64("correlation", 0.6, "the correlation at which pruning is measured; the default is that of a search for edited copies")
 	flag.Parse()
 	if *queries < 1 || *seeds < 1 {
 		log.Fatal("-queries and -seeds must be at least 1")
