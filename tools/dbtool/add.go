@@ -2,6 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"math"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -10,30 +14,47 @@ import (
 	"github.com/axialdb/axialdb/db"
 )
 
+type changeRow struct {
+	Key    name   `json:"key"`
+	Change string `json:"change"` // "added", "updated" or "removed"
+}
+
 func (a *app) addCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "add --db DIR PATH...",
 		Short: "Store images under their absolute paths",
-		Long: `Store the images in files and folders, each under its absolute path, in place of
-any that the path has. The store is made if there is none.
+		Long: `Store the images in files and folders, each under its absolute path. The store is
+made if there is none.
+
+A file that is stored with the same size and time of change is not read again, so
+run add again to catch up with a folder, or to go on after Ctrl-C.
 
 A bad image is named, the rest are stored, and the exit status is 1. Other files
-in a folder are passed over. With --json, each key is printed once it is on disk.`,
-		Example: "  dbtool add --db photos.db --index-only ~/Pictures",
-		Args:    cobra.MinimumNArgs(1),
+in a folder are passed over. With --json, each change is printed once it is on disk.`,
+		Example: `  dbtool add --db photos.db ~/Pictures
+  dbtool add --db photos.db --index-only --prune ~/Pictures`,
+		Args: cobra.MinimumNArgs(1),
 	}
+	job := adding{app: a}
+	cmd.Flags().BoolVar(&job.force, "force", false, "read unchanged files too")
+	cmd.Flags().BoolVar(&job.prune, "prune", false, "remove the keys of files that are gone from the folders")
 	a.addFlags(cmd)
 	return a.action(cmd, func(paths []string) error {
 		return a.withStore(func(store *db.DB) error {
-			added := 0
-			err := a.add(store, paths, func(group []*decoded) error {
-				for _, d := range group {
-					a.result(keyRow{d.path}, "")
+			changes := map[string]int{}
+			job.changed = func(key, change string) {
+				changes[change]++
+				a.result(changeRow{name(key), change}, "")
+			}
+			err := job.run(store, paths)
+			summary := "added " + count(changes["added"], "image")
+			changes["unchanged"] = job.unchanged
+			for _, change := range []string{"updated", "unchanged", "removed"} {
+				if changes[change] > 0 {
+					summary += fmt.Sprintf(", %d %s", changes[change], change)
 				}
-				added += len(group)
-				return a.flush()
-			})
-			a.result(nil, "added %s", count(added, "image"))
+			}
+			a.result(nil, "%s", summary)
 			return err
 		})
 	})
@@ -51,17 +72,51 @@ const (
 	groupDelay  = 250 * time.Millisecond
 )
 
-// add decodes on all cores while it commits in groups.
-func (a *app) add(store *db.DB, paths []string, committed func([]*decoded) error) error {
-	inputs, err := a.walk(paths)
-	if err != nil {
-		return err
+// An adding brings a store up to date with some files and folders.
+type adding struct {
+	*app
+	force, prune bool
+	anyKind      bool // an index-only image is good enough, even for a full add
+	changed      func(key, change string)
+
+	store     *db.DB
+	known     map[string]record // as the store was before
+	unchanged int
+	dropped   int // stored files that gave way to index-only images
+
+	// Once an image does not fit on the disk, none as large is tried.
+	tooLarge atomic.Int64
+	unfitted atomic.Int64
+	diskFull error
+}
+
+func (j *adding) run(store *db.DB, paths []string) error {
+	j.store = store
+	j.tooLarge.Store(math.MaxInt64)
+	inputs, err := j.survey(paths)
+	if err == nil {
+		err = j.decodeAndCommit(inputs)
 	}
-	d, ready := a.newDecoder(store), make(chan *decoded, groupImages)
-	stages, ctx := errgroup.WithContext(a.ctx)
+	if j.dropped > 0 {
+		j.warn("%s replaced by index-only images", count(j.dropped, "stored file"))
+	}
+	if j.diskFull != nil {
+		j.skip("%s not stored: %v", count(int(j.unfitted.Load()), "file"), j.diskFull)
+	}
+	return err
+}
+
+// decodeAndCommit decodes on all cores while it commits in groups.
+func (j *adding) decodeAndCommit(inputs []input) error {
+	d, ready := j.newDecoder(j.store), make(chan *decoded, groupImages)
+	defer d.finish()
+	stages, ctx := errgroup.WithContext(j.ctx)
 	stages.Go(func() error {
 		defer close(ready)
-		return a.inParallel(ctx, "adding", len(inputs), func(ctx context.Context, i int) error {
+		return j.inParallel(ctx, "adding", len(inputs), func(ctx context.Context, i int) error {
+			if inputs[i].expected && !j.mayFit(inputs[i].size) {
+				return nil
+			}
 			img, err := d.decode(ctx, inputs[i])
 			if img == nil || err != nil {
 				return err
@@ -76,14 +131,11 @@ func (a *app) add(store *db.DB, paths []string, committed func([]*decoded) error
 	stages.Go(func() error {
 		for first := range ready {
 			group := gather(first, ready, min(groupMemory, d.files.size/4))
-			if err := store.Update(ctx, func(tx *db.Txn) error { return putAll(tx, group) }); err != nil {
+			if err := errors.Join(j.commit(ctx, group), j.flush()); err != nil {
 				return err
 			}
 			for _, d := range group {
 				d.release()
-			}
-			if err := committed(group); err != nil {
-				return err
 			}
 		}
 		return ctx.Err()
@@ -107,11 +159,58 @@ func gather(first *decoded, ready <-chan *decoded, memory int64) []*decoded {
 	return group
 }
 
-func putAll(tx *db.Txn, group []*decoded) error {
-	for _, d := range group {
-		if err := tx.Put(d.path, d.image); err != nil {
+// mayFit counts a file that cannot.
+func (j *adding) mayFit(size int64) bool {
+	fits := size < j.tooLarge.Load()
+	if !fits {
+		j.unfitted.Add(1)
+	}
+	return fits
+}
+
+// commit halves a group that is refused for its size.
+func (j *adding) commit(ctx context.Context, group []*decoded) error {
+	if len(group) == 1 && !j.mayFit(int64(group[0].image.Info().Size)) {
+		return nil
+	}
+	err := j.store.Update(ctx, func(tx *db.Txn) error {
+		for _, d := range group {
+			if err := tx.Put(d.path, d.image); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	switch full := errors.Is(err, db.ErrDiskFull); {
+	case err == nil:
+		for _, d := range group {
+			j.committed(d.path)
+		}
+		return nil
+	case !full && !errors.Is(err, db.ErrTxnTooLarge) && !errors.Is(err, db.ErrInvalidKey):
+		return err
+	case len(group) > 1:
+		if err := j.commit(ctx, group[:len(group)/2]); err != nil {
 			return err
 		}
+		return j.commit(ctx, group[len(group)/2:])
+	case full:
+		j.diskFull = err
+		j.unfitted.Add(1)
+		j.tooLarge.Store(int64(len(group[0].image.Bytes())))
+	default:
+		j.skipFile(group[0].path, err)
 	}
 	return nil
+}
+
+func (j *adding) committed(key string) {
+	old, replaced := j.known[key]
+	if !replaced {
+		j.changed(key, "added")
+		return
+	}
+	if j.changed(key, "updated"); old.whole && j.options.IndexOnly {
+		j.dropped++
+	}
 }

@@ -2,16 +2,19 @@ package main
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
+	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db"
 )
+
+var backupOutput = output{"a backup", func(r io.Reader) bool {
+	_, err := codec.NewBackupReader(r)
+	return err == nil
+}}
 
 func (a *app) backupCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -25,7 +28,7 @@ only once it is whole. It replaces an older backup, but no other kind of file.`,
 	return a.action(cmd, func(args []string) error {
 		return a.reading(func(store *db.DB) error {
 			if args[0] != "-" {
-				return a.backupTo(store, args[0])
+				return backupOutput.write(args[0], func(w io.Writer) error { return store.Backup(a.ctx, w) })
 			}
 			out, err := binaryOutput()
 			if err != nil {
@@ -34,47 +37,6 @@ only once it is whole. It replaces an older backup, but no other kind of file.`,
 			return store.Backup(a.ctx, out)
 		})
 	})
-}
-
-func (a *app) backupTo(store *db.DB, path string) error {
-	if err := checkReplaceable(path); err != nil {
-		return err
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.part")
-	if err != nil {
-		return err
-	}
-	if err = errors.Join(store.Backup(a.ctx, f), f.Sync(), f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(f.Name()))
-	}
-	// Not every system can sync a folder, and the backup is whole regardless.
-	if dir, err := os.Open(filepath.Dir(path)); err == nil {
-		_, _ = dir.Sync(), dir.Close()
-	}
-	return nil
-}
-
-func checkReplaceable(path string) error {
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	if info.Mode().IsRegular() {
-		f, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer f.Close() //nolint:errcheck // only read
-		if _, err := codec.NewBackupReader(f); err == nil || info.Size() == 0 {
-			return nil
-		}
-	}
-	return fmt.Errorf("%q exists and is not a backup; choose another name", path)
 }
 
 func (a *app) restoreCommand() *cobra.Command {

@@ -14,7 +14,12 @@ type compactRow struct {
 }
 
 func (a *app) compactCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "compact --db DIR", Short: "Free the disk space of deleted and replaced images", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use:     "compact --db DIR",
+		Short:   "Free the disk space of deleted and replaced images",
+		Example: "  dbtool compact --db photos.db",
+		Args:    cobra.NoArgs,
+	}
 	return a.action(cmd, func([]string) error {
 		return a.changing(func(store *db.DB) error {
 			before, err := store.Stats(a.ctx)

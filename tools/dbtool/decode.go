@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"runtime"
 	"slices"
@@ -41,10 +42,10 @@ func (b *budget) take(ctx context.Context, n int64) (release func(), err error) 
 // inParallel runs do(i) for every i below n on all cores, starting them in
 // order, and shows the progress. It stops at the first error.
 func (a *app) inParallel(ctx context.Context, what string, n int, do func(ctx context.Context, i int) error) error {
-	bar, end := a.progress(what, n)
+	report, end := a.progress(what)
 	defer end()
 	group, ctx := errgroup.WithContext(ctx)
-	var next atomic.Int64
+	var next, done atomic.Int64
 	for range runtime.GOMAXPROCS(0) {
 		group.Go(func() error {
 			for i := int(next.Add(1) - 1); i < n; i = int(next.Add(1) - 1) {
@@ -54,7 +55,7 @@ func (a *app) inParallel(ctx context.Context, what string, n int, do func(ctx co
 				if err := do(ctx, i); err != nil {
 					return err
 				}
-				_ = bar.Add(1)
+				report(int(done.Add(1)), n)
 			}
 			return nil
 		})
@@ -68,10 +69,16 @@ type decoder struct {
 	*app
 	store       *db.DB
 	files, work *budget
+
+	mu     sync.Mutex
+	unread map[string]int // files met in folders, by why their kind is not read
 }
 
 func (a *app) newDecoder(store *db.DB) *decoder {
-	return &decoder{a, store, newBudget(int64(a.memory)/4 + 1), newBudget(int64(a.memory)/4*3 + 1)}
+	return &decoder{
+		app: a, store: store, unread: map[string]int{},
+		files: newBudget(int64(a.memory)/4 + 1), work: newBudget(int64(a.memory)/4*3 + 1),
+	}
 }
 
 // A decoded image holds part of the budget until it is released.
@@ -87,25 +94,48 @@ const imageMemory = 64 << 10
 
 // decode reports a bad file itself, and then returns nil and no error.
 func (d *decoder) decode(ctx context.Context, in input) (*decoded, error) {
-	img, err := d.read(ctx, in.path)
+	img, err := d.read(ctx, in)
 	if err == nil || ctx.Err() != nil {
 		return img, ctx.Err()
 	}
-	if in.expected || !errors.Is(err, db.ErrNotImage) && !errors.Is(err, fs.ErrNotExist) {
+	if in.expected || !errors.Is(err, db.ErrNotImage) && !errors.Is(err, fs.ErrNotExist) && !d.oneOfMany(err) {
 		d.skipFile(in.path, err)
 	}
 	return nil, nil
 }
 
+// namedOfKind is how many files of a kind that is not read are named. A library
+// can hold thousands of raw files, which would bury the damaged images.
+const namedOfKind = 10
+
+func (d *decoder) oneOfMany(err error) bool {
+	if !errors.Is(err, db.ErrUnsupportedImage) {
+		return false
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.unread[err.Error()]++
+	return d.unread[err.Error()] > namedOfKind
+}
+
+// finish reports the files that decode only counted.
+func (d *decoder) finish() {
+	for _, why := range slices.Sorted(maps.Keys(d.unread)) {
+		if more := d.unread[why] - namedOfKind; more > 0 {
+			d.skip("%s: %s", count(more, "more file"), why)
+		}
+	}
+}
+
 var fileBuffers = sync.Pool{New: func() any { return new([]byte) }}
 
-func (d *decoder) read(ctx context.Context, path string) (*decoded, error) {
-	f, size, err := d.open(path)
+func (d *decoder) read(ctx context.Context, in input) (*decoded, error) {
+	f, info, err := d.open(in)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close() //nolint:errcheck // only read
-	out := &decoded{path: path, memory: imageMemory}
+	out, size := &decoded{path: in.path, memory: imageMemory}, info.Size()
 	if !d.options.IndexOnly {
 		out.memory += 2 * size // the image's copy, and the commit's
 	}
@@ -126,6 +156,7 @@ func (d *decoder) read(ctx context.Context, path string) (*decoded, error) {
 	if err != nil {
 		return nil, err
 	}
+	out.image = out.image.WithModTime(info.ModTime()) // from before the reading, so a change during it shows
 	return out, nil
 }
 
@@ -133,22 +164,26 @@ func (d *decoder) limits() raster.Limits {
 	return raster.Limits{MaxPixels: d.options.MaxPixels, MaxFileSize: d.options.MaxFileSize}
 }
 
-// open refuses what it can without reading it all: a folder may hold films.
-func (d *decoder) open(path string) (*os.File, int64, error) {
-	info, err := os.Stat(path) // first, as opening a named pipe would wait
+// open refuses what it can without reading it all: a folder may hold films and
+// raw files.
+func (d *decoder) open(in input) (*os.File, fs.FileInfo, error) {
+	info, err := os.Stat(in.path) // first, as opening a named pipe would wait
 	if err != nil {
-		return nil, 0, err
+		return nil, nil, err
 	}
 	if !info.Mode().IsRegular() {
-		return nil, 0, fmt.Errorf("%w: it is not a regular file", db.ErrNotImage)
+		return nil, nil, fmt.Errorf("%w: it is not a regular file", db.ErrNotImage)
 	}
-	f, err := os.Open(path)
+	f, err := os.Open(in.path)
 	if err != nil {
-		return nil, 0, err
+		return nil, nil, err
 	}
-	if start := make([]byte, 4096); info.Size() > 1<<20 {
+	const sniffed = 16 << 10
+	if info.Size() > 1<<20 || !in.expected && info.Size() > sniffed {
+		start := make([]byte, sniffed)
 		if _, err = f.ReadAt(start, 0); err == nil {
-			if _, kind := raster.Inspect(start, raster.Limits{}); errors.Is(kind, db.ErrNotImage) {
+			_, kind := raster.Inspect(start, raster.Limits{})
+			if errors.Is(kind, db.ErrNotImage) || !in.expected && errors.Is(kind, db.ErrUnsupportedImage) {
 				err = kind
 			}
 		}
@@ -157,17 +192,22 @@ func (d *decoder) open(path string) (*os.File, int64, error) {
 		err = fmt.Errorf("%w: the file has %d bytes, and --max-file-size is %d", db.ErrImageTooLarge, info.Size(), limit)
 	}
 	if err != nil {
-		return nil, 0, errors.Join(err, f.Close())
+		return nil, nil, errors.Join(err, f.Close())
 	}
-	return f, info.Size(), nil
+	return f, info, nil
 }
 
-func (d *decoder) decodeData(ctx context.Context, data []byte) (*db.Image, error) {
+// roomToDecode waits for the memory that decoding a file takes.
+func (d *decoder) roomToDecode(ctx context.Context, data []byte) (release func(), err error) {
 	header, err := raster.Inspect(data, d.limits())
 	if err != nil {
 		return nil, err
 	}
-	release, err := d.work.take(ctx, header.Memory)
+	return d.work.take(ctx, header.Memory)
+}
+
+func (d *decoder) decodeData(ctx context.Context, data []byte) (*db.Image, error) {
+	release, err := d.roomToDecode(ctx, data)
 	if err != nil {
 		return nil, err
 	}

@@ -2,9 +2,7 @@ package main
 
 import (
 	"errors"
-	"maps"
-	"os"
-	"slices"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -12,14 +10,20 @@ import (
 )
 
 type groupRow struct {
-	Keys      []string  `json:"keys"`
-	Distances []float64 `json:"distances"`
+	Keys       []name    `json:"keys"`
+	Distances  []float64 `json:"distances"`
+	SpareBytes int64     `json:"spare_bytes"`
 }
 
 type pairRow struct {
-	A        string  `json:"a"`
-	B        string  `json:"b"`
+	A        name    `json:"a"`
+	B        name    `json:"b"`
 	Distance float64 `json:"distance"`
+}
+
+type copyRow struct {
+	Key    name `json:"key"`
+	Keeper name `json:"keeper"`
 }
 
 func (a *app) dupesCommand() *cobra.Command {
@@ -27,86 +31,161 @@ func (a *app) dupesCommand() *cobra.Command {
 		Use:   "dupes [--db DIR] [PATH...]",
 		Short: "Find the images that are copies of each other",
 		Long: `Print groups of copies among the images in PATHs, or in a store. Given both, it
-first adds the PATHs to the store. It never changes your files.
+adds the PATHs to the store and groups all of it. It never changes your files.
 
-A group starts with the one to keep: that with the most pixels, then the largest
-file, then the first key. Each other member matches that one itself.
+A group starts with the one to keep: a real file before a symbolic link, then the
+most pixels, then the largest file, then the first key. Each other member matches
+that one itself. A file with several names, by links, appears under one.
 
 At the threshold "same" or below, every match is confirmed from the two files at
-full resolution. A pair that fails is named on standard error, not printed.`,
-		Example: "  dbtool dupes ~/Pictures\n  dbtool dupes --db photos.db --threshold edited --pairs",
+full resolution. A pair that fails is named on standard error, not printed. So is
+a file that has changed or gone since it was added. Above "same", a group can hold
+pictures that differ, so look before you delete.`,
+		Example: `  dbtool dupes ~/Pictures
+  dbtool dupes --threshold edited --html dupes.html ~/Pictures
+  dbtool dupes --db photos.db --pairs --json
+  dbtool dupes -0 ~/Pictures | xargs -0 rm --    # delete the copies`,
 	}
 	g := grouping{app: a, threshold: db.Same}
 	g.threshold.register(cmd)
 	cmd.Flags().BoolVar(&g.allPairs, "pairs", false, "print every matching pair, not groups")
+	onlyCopies := cmd.Flags().Bool("copies", false, "print only the confirmed copies, which can be deleted")
+	a.nullFlag(cmd, "print as --copies does, with a NUL after each, for xargs -0")
+	a.htmlFlag(cmd)
 	a.addFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, paths []string) error {
-		if a.dir == "" && len(paths) == 0 {
+		switch *onlyCopies = *onlyCopies || a.null; {
+		case a.dir == "" && len(paths) == 0:
 			return errors.New("give --db or a PATH")
+		case *onlyCopies && g.allPairs:
+			return errors.New("--pairs has no keepers, so it cannot go with --copies or -0")
+		case *onlyCopies && g.threshold > db.Same:
+			return errors.New("--copies and -0 list only confirmed copies, so the threshold must be same or less; review others with --html or --json")
 		}
-		a.started = true
-		// Printing comes last, as a closed pipe would kill us before the clean-up.
-		if err := a.findDupes(&g, paths); err != nil {
+		if err := a.start(); err != nil {
 			return err
 		}
-		if g.allPairs {
-			a.printPairs(g.members)
-		} else {
-			a.printGroups(g.members)
+		// Printing comes last, as a closed pipe would kill us before the clean-up.
+		if err := g.find(paths); err != nil {
+			return err
+		}
+		switch {
+		case *onlyCopies:
+			g.printCopies()
+		case g.allPairs:
+			g.printPairs()
+		default:
+			g.printGroups()
 		}
 		return nil
 	}
 	return cmd
 }
 
-func (a *app) findDupes(g *grouping, paths []string) (err error) {
+func (g *grouping) find(paths []string) error {
+	open := g.withStore
 	if len(paths) == 0 {
-		return a.viewing(g.run)
+		open = g.reading
+	} else if g.dir == "" {
+		open = g.withTemporaryStore
 	}
-	if a.dir == "" {
-		if a.dir, err = os.MkdirTemp("", "dbtool"); err != nil {
+	return open(func(store *db.DB) error {
+		job := adding{app: g.app, anyKind: true, changed: func(string, string) {}}
+		if err := job.run(store, paths); err != nil {
 			return err
 		}
-		defer func() { err = errors.Join(err, os.RemoveAll(a.dir)) }()
-		a.options.IndexOnly = true
-	}
-	return a.withStore(func(store *db.DB) error {
-		if err := a.add(store, paths, func([]*decoded) error { return nil }); err != nil {
+		if err := g.run(store); err != nil || g.html == "" {
 			return err
 		}
-		return store.View(a.ctx, func(tx *db.Txn) error { return g.run(store, tx) })
+		return store.View(g.ctx, func(tx *db.Txn) error { return g.page().write(g.decoder, tx) })
 	})
 }
 
-// copiesOf inverts the members' matches: for each key, its worse copies, best first.
-func copiesOf(members []*member) (keys []string, copies map[string][]db.Match) {
-	copies = map[string][]db.Match{}
-	for _, m := range members {
-		for _, better := range m.copyOf {
-			copies[better.Key] = append(copies[better.Key], db.Match{Key: m.key, Distance: better.Distance})
-		}
+func (g *grouping) spare(group db.Group) (bytes int64) {
+	for _, m := range group.Copies {
+		bytes += g.members[m.Key].spare
 	}
-	return slices.Sorted(maps.Keys(copies)), copies
+	return bytes
 }
 
-func (a *app) printGroups(members []*member) {
-	keepers, copies := copiesOf(members)
-	for _, keeper := range keepers {
-		row := groupRow{[]string{keeper}, []float64{0}}
-		a.result(nil, "%s", plain(keeper))
-		for _, m := range copies[keeper] {
-			row.Keys, row.Distances = append(row.Keys, m.Key), append(row.Distances, m.Distance)
-			a.result(nil, "  %s", describe(m))
+func (g *grouping) summary() string {
+	copies, spare := 0, int64(0)
+	for _, group := range g.groups {
+		copies, spare = copies+len(group.Copies), spare+g.spare(group)
+	}
+	among := "among " + count(len(g.members), "image")
+	if copies == 0 {
+		return "no copies " + among
+	} else if g.allPairs {
+		return count(copies, "pair") + " " + among
+	}
+	return fmt.Sprintf("%s in %s %s; deleting them would free %s", count(copies, "copy"), count(len(g.groups), "group"), among, size(spare))
+}
+
+func (g *grouping) printGroups() {
+	line := func(first, key string) {
+		m := g.members[key]
+		g.result(nil, "%-6s  %11s  %8s  %s%s", first, fmt.Sprintf("%dx%d", m.Width, m.Height), size(m.Size), plain(key), m.remark())
+	}
+	for _, group := range g.groups {
+		row := groupRow{[]name{name(group.Keeper)}, []float64{0}, g.spare(group)}
+		line("keep", group.Keeper)
+		for _, m := range group.Copies {
+			row.Keys, row.Distances = append(row.Keys, name(m.Key)), append(row.Distances, m.Distance)
+			line(fmt.Sprintf("%.4f", m.Distance), m.Key)
 		}
-		a.result(row, "")
+		g.result(row, "%s", "")
+	}
+	g.result(nil, "%s", g.summary())
+}
+
+func (m *member) remark() string {
+	switch {
+	case m.symbolic:
+		return "  (a symbolic link)"
+	case m.where == gone:
+		return "  (only in the store)"
+	case m.where == current && m.spare == 0:
+		return "  (has other hard links)"
+	}
+	return ""
+}
+
+func (g *grouping) printPairs() {
+	for _, group := range g.groups {
+		for _, m := range group.Copies {
+			g.result(pairRow{name(group.Keeper), name(m.Key), m.Distance}, "%.4f\t%s\t%s", m.Distance, plain(group.Keeper), plain(m.Key))
+		}
 	}
 }
 
-func (a *app) printPairs(members []*member) {
-	keys, copies := copiesOf(members)
-	for _, key := range keys {
-		for _, m := range copies[key] {
-			a.result(pairRow{key, m.Key, m.Distance}, "%.4f\t%s\t%s", m.Distance, plain(key), plain(m.Key))
+// printCopies leaves out keys that are not paths: to rm, they would name files in
+// the current folder that were never compared.
+func (g *grouping) printCopies() {
+	for _, group := range g.groups {
+		for _, m := range group.Copies {
+			if g.members[m.Key].where == current && g.members[group.Keeper].where == current {
+				g.keyed(m.Key, copyRow{name(m.Key), name(group.Keeper)}, "%s", plain(m.Key))
+			} else {
+				g.warn("not listed: %s or its keeper is not a file on disk", plain(m.Key))
+			}
 		}
 	}
+}
+
+func (g *grouping) page() *page {
+	p := &page{Title: "Duplicates", Summary: g.summary() + "; threshold " + g.threshold.String()}
+	for _, group := range g.groups {
+		s := &section{Lead: &figure{Key: group.Keeper, Role: "keep"}}
+		if g.allPairs {
+			s.Lead.Role = "better"
+		} else {
+			s.Note = size(g.spare(group)) + " to free"
+		}
+		for _, m := range group.Copies {
+			s.add(m, m.Stored, m.Query)
+		}
+		p.Sections = append(p.Sections, s)
+	}
+	return p
 }

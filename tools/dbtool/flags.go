@@ -2,14 +2,19 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/index/plan"
 )
 
 // A threshold is a flag that takes a name or a number.
@@ -17,7 +22,7 @@ type threshold float64
 
 var namedThresholds = map[string]threshold{"same": db.Same, "edited": db.Edited}
 
-func (t *threshold) Type() string { return "same|edited|NUMBER" }
+func (t *threshold) Type() string { return "DISTANCE" }
 
 func (t *threshold) String() string {
 	for name, value := range namedThresholds {
@@ -42,7 +47,86 @@ func (t *threshold) Set(s string) error {
 }
 
 func (t *threshold) register(cmd *cobra.Command) {
-	cmd.Flags().Var(t, "threshold", "the largest distance accepted, from 0 to 1")
+	cmd.Flags().Var(t, "threshold", "the largest distance accepted: same, edited or a number from 0 to 1")
+	complete(cmd, "threshold", []string{"same", "edited"})
+}
+
+func complete(cmd *cobra.Command, flag string, values []string) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// A choice is a flag that takes one of some names.
+type choice struct {
+	value string
+	among []string
+}
+
+func newChoice[S ~string](value S, among []S) choice {
+	c := choice{value: string(value)}
+	for _, s := range among {
+		c.among = append(c.among, string(s))
+	}
+	return c
+}
+
+func (c *choice) Type() string { return "NAME" }
+
+func (c *choice) String() string { return c.value }
+
+func (c *choice) Set(s string) error {
+	if !slices.Contains(c.among, s) {
+		return fmt.Errorf("it must be %s", english.WordSeries(c.among, "or"))
+	}
+	c.value = s
+	return nil
+}
+
+func (c *choice) register(cmd *cobra.Command, flag, usage string) {
+	cmd.Flags().Var(c, flag, usage+": "+english.WordSeries(c.among, "or"))
+	complete(cmd, flag, c.among)
+}
+
+// layers is a flag that takes one layer of a model each time that it is given.
+type layers db.Model
+
+func (l *layers) Type() string { return "LAYER" }
+
+func (l *layers) String() string { return "" }
+
+func (l *layers) Set(s string) error {
+	parts := strings.Split(s, ":")
+	if err := checkFeature(parts[0]); err != nil {
+		return err
+	}
+	if len(parts) < 2 || len(parts) > 3 {
+		return errors.New("it must be FEATURE:THRESHOLD or FEATURE:THRESHOLD:WEIGHT")
+	}
+	within, err := strconv.ParseFloat(parts[1], 64)
+	if err != nil || !(within >= 0 && within <= 1) {
+		return errors.New("the threshold must be a number from 0 to 1")
+	}
+	weight, err := strconv.ParseFloat(append(parts, "1")[2], 64)
+	if err != nil || !(weight >= 0 && weight <= math.MaxFloat32) {
+		return errors.New("the weight must be a finite number, 0 or more")
+	}
+	if len(*l) == plan.MaxLayers {
+		return fmt.Errorf("a model can have %d layers", plan.MaxLayers)
+	}
+	*l = append(*l, db.Layer{Feature: parts[0], Threshold: within, Weight: weight})
+	return nil
+}
+
+func (l *layers) register(cmd *cobra.Command) {
+	cmd.Flags().Var(l, "layer", "a layer of the model, as FEATURE:THRESHOLD[:WEIGHT]; repeat it for more")
+	starts := featureNames()
+	for i := range starts {
+		starts[i] += ":"
+	}
+	_ = cmd.RegisterFlagCompletionFunc("layer", cobra.FixedCompletions(starts, cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace))
+}
+
+func (a *app) nullFlag(cmd *cobra.Command, usage string) {
+	cmd.Flags().BoolVarP(&a.null, "null", "0", false, usage)
 }
 
 // A byteSize is a flag that takes "512MiB" and the like.
@@ -65,6 +149,6 @@ func (b *byteSize) Set(s string) error {
 func (a *app) decodeFlags(cmd *cobra.Command) {
 	a.options.MaxFileSize = raster.DefaultMaxFileSize
 	cmd.Flags().Var(&a.memory, "memory", "the most memory for the files being read; a larger one is read alone")
-	cmd.Flags().Int64Var(&a.options.MaxPixels, "max-pixels", raster.DefaultMaxPixels, "refuse pictures with more pixels")
+	cmd.Flags().Int64Var(&a.options.MaxPixels, "max-pixels", raster.DefaultMaxPixels, "refuse pictures of more than `N` pixels")
 	cmd.Flags().Var((*byteSize)(&a.options.MaxFileSize), "max-file-size", "refuse larger files")
 }

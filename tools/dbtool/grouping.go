@@ -2,144 +2,193 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"sync"
 
 	"github.com/axialdb/axialdb/db"
 )
 
-// A grouping ranks all images from best to worst. Each then joins the best
-// keeper that it matches, or else is a keeper itself. That depends on nothing
-// but the images, and no image is in a group through a chain of others.
+// A grouping finds duplicates that are safe to delete. The store knows the
+// pictures; this adds what is true of their files now.
 type grouping struct {
 	*app
 	threshold threshold
-	allPairs  bool // match every better image, keeper or not
+	allPairs  bool
 
 	decoder *decoder
-	tx      *db.Txn
-	members []*member // best first
-	ranks   map[string]int
+	members map[string]*member
+	groups  []db.Group
+
+	mu       sync.Mutex
+	reversed [][2]string // a file, and a symbolic link that outranks it
 }
 
 type member struct {
-	key          string
-	pixels, size int
-	indexOnly    bool
-
-	copyOf  []db.Match    // with better images
-	joined  atomic.Bool   // it is known to be no keeper
-	decided chan struct{} // closed once joined is final
+	db.Info
+	where    presence
+	symbolic bool
+	alias    bool  // another key stands for the same file
+	spare    int64 // what deleting it would free
+	reported sync.Once
 }
 
-func (g *grouping) run(store *db.DB, tx *db.Txn) error {
-	g.decoder, g.tx = g.newDecoder(store), tx
-	err := g.eachImage(tx, "", func(key string, info db.Info) {
-		g.members = append(g.members, &member{
-			key: key, pixels: info.Width * info.Height, size: info.Size, indexOnly: info.IndexOnly, decided: make(chan struct{}),
-		})
-	})
-	if err != nil {
+func (g *grouping) run(store *db.DB) error {
+	g.decoder = g.newDecoder(store)
+	if err := store.View(g.ctx, g.findFiles); err != nil {
 		return err
 	}
-	slices.SortFunc(g.members, func(a, b *member) int {
-		return cmp.Or(cmp.Compare(b.pixels, a.pixels), cmp.Compare(b.size, a.size), strings.Compare(a.key, b.key))
-	})
-	g.ranks = make(map[string]int, len(g.members))
-	for i, m := range g.members {
-		g.ranks[m.key] = i
-	}
-	return g.inParallel(g.ctx, "comparing", len(g.members), g.place)
-}
-
-// place waits only for better images, which were started before it.
-func (g *grouping) place(ctx context.Context, rank int) error {
-	m := g.members[rank]
-	defer close(m.decided)
-	matches, err := g.tx.SimilarTo(m.key, float64(g.threshold), db.Filter(func(key string, _ []byte) bool {
-		i, ok := g.ranks[key]
-		return ok && i < rank && !g.members[i].joined.Load()
-	}))
-	if errors.Is(err, db.ErrCorrupt) {
+	report, end := g.progress("comparing")
+	groups, err := store.Duplicates(g.ctx, float64(g.threshold), &db.Grouping{AllPairs: g.allPairs, Accept: g.accept, Progress: report})
+	if end(); errors.Is(err, db.ErrCorrupt) {
 		g.skip("%v", err)
 	} else if err != nil {
 		return err
 	}
-	slices.SortFunc(matches, func(a, b db.Match) int { return cmp.Compare(g.ranks[a.Key], g.ranks[b.Key]) })
-	for _, match := range matches {
-		better := g.members[g.ranks[match.Key]]
-		if !g.allPairs {
-			select {
-			case <-better.decided:
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-		}
-		if better.joined.Load() || oneFile(better.key, m.key) || g.threshold <= db.Same && !g.confirm(ctx, better, m) {
-			continue
-		}
-		if m.copyOf = append(m.copyOf, match); !g.allPairs {
-			m.joined.Store(true)
-			break
-		}
-	}
-	return ctx.Err()
+	g.groups = groups
+	return store.View(g.ctx, g.placeLinks)
 }
 
-// oneFile reports whether two keys are links to one file, where deleting one
-// would free nothing, or break the other.
-func oneFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return filepath.IsAbs(a) && filepath.IsAbs(b) && errA == nil && errB == nil && os.SameFile(infoA, infoB)
+// findFiles looks at every key's file, and picks one name for each.
+func (g *grouping) findFiles(tx *db.Txn) error {
+	g.members = map[string]*member{}
+	names := map[identity]*member{}
+	return g.eachImage(tx, "", func(info db.Info) error {
+		info.Metadata = nil
+		m := &member{Info: info}
+		g.members[info.Key] = m
+		var file fs.FileInfo
+		if m.where, file = locate(g.decoder.store, tx, info); m.where != current {
+			if !info.IndexOnly {
+				m.spare = int64(info.Size) // in the store
+			}
+			return nil
+		}
+		id, links, err := identify(info.Key, file)
+		entry, errEntry := os.Lstat(info.Key)
+		if err != nil || errEntry != nil {
+			m.where = hidden
+			return nil
+		}
+		if m.symbolic = entry.Mode()&fs.ModeSymlink != 0; !m.symbolic && links <= 1 {
+			m.spare = file.Size()
+		}
+		if other := names[id]; other == nil {
+			names[id] = m
+		} else if m.indirection() < other.indirection() {
+			names[id], other.alias = m, true
+		} else {
+			m.alias = true
+		}
+		return nil
+	})
+}
+
+// indirection ranks the names of one file: its own, one through a linked folder, a link.
+func (m *member) indirection() int {
+	if m.symbolic {
+		return 2
+	} else if path, _ := filepath.EvalSymlinks(m.Key); path != m.Key {
+		return 1
+	}
+	return 0
+}
+
+func (g *grouping) accept(tx *db.Txn, keeperKey, copyKey string) bool {
+	keeper, duplicate := g.members[keeperKey], g.members[copyKey]
+	if keeper == nil || duplicate == nil || keeper.alias || duplicate.alias {
+		return false
+	}
+	// A file that only the store still has may stand for another such, but not
+	// for one on disk.
+	keeperSound, copySound := g.sound(keeper, duplicate.where != current), g.sound(duplicate, true)
+	if !keeperSound || !copySound {
+		return false
+	}
+	if keeper.symbolic && !duplicate.symbolic && duplicate.where == current {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.reversed = append(g.reversed, [2]string{copyKey, keeperKey})
+		return false
+	}
+	return g.confirm(tx, keeper, duplicate)
+}
+
+// sound reports whether the store's image still speaks for a key, and says so
+// once if not.
+func (g *grouping) sound(m *member, storedWillDo bool) bool {
+	if m.where == current || m.where == notAFile || m.where == gone && !m.IndexOnly && storedWillDo {
+		return true
+	}
+	m.reported.Do(func() {
+		g.skip("not confirmed: %s: the file is %s since it was added; run 'dbtool add --prune' on its folder", plain(m.Key), m.where)
+	})
+	return false
 }
 
 // confirm says why, if it returns false.
-func (g *grouping) confirm(ctx context.Context, a, b *member) bool {
+func (g *grouping) confirm(tx *db.Txn, a, b *member) bool {
+	if g.threshold > db.Same {
+		return true
+	}
 	// Confirm holds both pictures at the smaller one's size, and decodes both.
-	release, err := g.decoder.work.take(ctx, int64(a.size+b.size+12*b.pixels+8*a.pixels))
+	pixelsA, pixelsB := int64(a.Width)*int64(a.Height), int64(b.Width)*int64(b.Height)
+	release, err := g.decoder.work.take(g.ctx, int64(a.Size+b.Size)+12*min(pixelsA, pixelsB)+8*max(pixelsA, pixelsB))
 	if err != nil {
 		return false
 	}
 	defer release()
-	fileA, errA := g.file(a)
-	fileB, errB := g.file(b)
+	fileA, errA := g.decoder.contents(tx, a.Info, a.where)
+	fileB, errB := g.decoder.contents(tx, b.Info, b.where)
 	var verdict db.Confirmation
 	if err = cmp.Or(errA, errB); err == nil {
 		verdict, err = g.decoder.store.Confirm(fileA, fileB)
 	}
 	if err != nil {
-		g.skip("not confirmed: %s and %s: %s", plain(a.key), plain(b.key), plain(err.Error()))
+		g.skip("not confirmed: %s and %s: %s", plain(a.Key), plain(b.Key), plain(err.Error()))
 	} else if !verdict.Same {
-		g.warn("not confirmed: %s and %s: %s", plain(a.key), plain(b.key), verdict.Reason)
+		g.warn("not confirmed: %s and %s: %s", plain(a.Key), plain(b.Key), verdict.Reason)
 	}
-	return verdict.Same
+	return err == nil && verdict.Same
 }
 
-// file returns the stored file, or else the one on disk at the key.
-func (g *grouping) file(m *member) ([]byte, error) {
-	if !m.indexOnly {
-		img, err := g.tx.Get(m.key)
-		if err != nil {
-			return nil, err
+// placeLinks makes each symbolic link that was refused as a file's keeper a copy
+// of that file instead, unless either has another place by now.
+func (g *grouping) placeLinks(tx *db.Txn) error {
+	groupOf, copies := map[string]int{}, map[string]bool{}
+	for i, group := range g.groups {
+		groupOf[group.Keeper] = i
+		for _, m := range group.Copies {
+			copies[m.Key] = true
 		}
-		return img.Bytes(), nil
 	}
-	if !filepath.IsAbs(m.key) {
-		return nil, errors.New("the file is not stored, and the key is not a path")
+	slices.SortFunc(g.reversed, func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
+	for _, pair := range g.reversed {
+		file, link := pair[0], pair[1]
+		_, keeps := groupOf[link]
+		if !g.allPairs && (keeps || copies[link] || copies[file]) || !g.confirm(tx, g.members[file], g.members[link]) {
+			continue
+		}
+		query, errQuery := tx.Get(link)
+		stored, errStored := tx.Get(file)
+		if err := cmp.Or(errQuery, errStored); err != nil {
+			return err
+		}
+		c, err := g.decoder.store.Compare(query, stored)
+		if err != nil {
+			return err
+		}
+		if _, ok := groupOf[file]; !ok {
+			groupOf[file], g.groups = len(g.groups), append(g.groups, db.Group{Keeper: file})
+		}
+		group := &g.groups[groupOf[file]]
+		c.Key, copies[link] = link, true
+		group.Copies = append(group.Copies, c.Match)
 	}
-	f, size, err := g.decoder.open(m.key)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close() //nolint:errcheck // only read
-	data := make([]byte, size)
-	_, err = io.ReadFull(f, data)
-	return data, err
+	slices.SortFunc(g.groups, func(a, b db.Group) int { return strings.Compare(a.Keeper, b.Keeper) })
+	return nil
 }

@@ -3,9 +3,9 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -13,48 +13,52 @@ import (
 )
 
 type keyRow struct {
-	Key string `json:"key"`
+	Key name `json:"key"`
 }
 
 type infoRow struct {
-	Key       string `json:"key"`
-	Format    string `json:"format"`
-	Width     int    `json:"width"`
-	Height    int    `json:"height"`
-	Size      int    `json:"size"`
-	IndexOnly bool   `json:"index_only"`
-	Metadata  []byte `json:"metadata,omitempty"`
+	Key       name      `json:"key"`
+	Format    string    `json:"format"`
+	Width     int       `json:"width"`
+	Height    int       `json:"height"`
+	Size      int       `json:"size"`
+	IndexOnly bool      `json:"index_only"`
+	Modified  time.Time `json:"modified,omitzero"`
+	Metadata  []byte    `json:"metadata,omitempty"`
+}
+
+func infoRowOf(i db.Info) infoRow {
+	return infoRow{name(i.Key), i.Format, i.Width, i.Height, i.Size, i.IndexOnly, i.ModTime.UTC(), i.Metadata}
 }
 
 func (a *app) lsCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "ls --db DIR [PREFIX]",
-		Short:   "List the keys, or those that start with PREFIX",
-		Example: "  dbtool ls --db photos.db --json ~/Pictures/2024/",
-		Args:    cobra.MaximumNArgs(1),
+		Use:   "ls --db DIR [PREFIX]",
+		Short: "List the keys, or those that start with PREFIX",
+		Example: `  dbtool ls --db photos.db --json ~/Pictures/2024/
+  dbtool ls --db photos.db -0 /mnt/old/ | xargs -0 dbtool rm --db photos.db`,
+		Args: cobra.MaximumNArgs(1),
 	}
+	a.nullFlag(cmd, "print a NUL after each key, for xargs -0")
 	return a.action(cmd, func(args []string) error {
 		return a.viewing(func(_ *db.DB, tx *db.Txn) error {
-			return a.eachImage(tx, append(args, "")[0], func(key string, i db.Info) {
-				a.result(infoRow{key, i.Format, i.Width, i.Height, i.Size, i.IndexOnly, i.Metadata}, "%s", plain(key))
+			return a.eachImage(tx, append(args, "")[0], func(info db.Info) error {
+				a.keyed(info.Key, infoRowOf(info), "%s", plain(info.Key))
+				return nil
 			})
 		})
 	})
 }
 
 // eachImage names a damaged image and goes on.
-func (a *app) eachImage(tx *db.Txn, prefix string, visit func(key string, info db.Info)) error {
-	for key, err := range tx.Keys(prefix) {
-		var info db.Info
+func (a *app) eachImage(tx *db.Txn, prefix string, visit func(db.Info) error) error {
+	for info, err := range tx.List(prefix) {
 		if err == nil {
-			info, err = tx.Stat(key)
+			err = visit(info)
 		}
-		switch {
-		case err == nil:
-			visit(key, info)
-		case errors.Is(err, db.ErrCorrupt):
+		if errors.Is(err, db.ErrCorrupt) {
 			a.skip("%v", err)
-		default:
+		} else if err != nil {
 			return err
 		}
 	}
@@ -75,6 +79,19 @@ func resolve(tx *db.Txn, key string) (string, error) {
 	return key, err
 }
 
+// fetch returns the image that a command's argument names.
+func fetch(tx *db.Txn, arg string) (info db.Info, img *db.Image, err error) {
+	key, err := resolve(tx, arg)
+	if err == nil {
+		img, err = tx.Get(key)
+	}
+	if err == nil {
+		info = img.Info()
+		info.Key = key
+	}
+	return info, img, err
+}
+
 func (a *app) getCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "get --db DIR KEY",
@@ -84,16 +101,12 @@ func (a *app) getCommand() *cobra.Command {
 	}
 	return a.action(cmd, func(args []string) error {
 		return a.viewing(func(_ *db.DB, tx *db.Txn) error {
-			key, err := resolve(tx, args[0])
-			if err != nil {
-				return err
-			}
-			img, err := tx.Get(key)
+			info, img, err := fetch(tx, args[0])
 			if err != nil {
 				return err
 			}
 			if img.Bytes() == nil {
-				return fmt.Errorf("%q was added with --index-only, so its file is not stored", key)
+				return fmt.Errorf("%q was added with --index-only, so its file is not stored", info.Key)
 			}
 			out, err := binaryOutput()
 			if err == nil {
@@ -102,13 +115,6 @@ func (a *app) getCommand() *cobra.Command {
 			return err
 		})
 	})
-}
-
-func binaryOutput() (*os.File, error) {
-	if isTerminal(os.Stdout) {
-		return nil, errors.New("the output is binary; redirect it to a file")
-	}
-	return os.Stdout, nil
 }
 
 func (a *app) rmCommand() *cobra.Command {
@@ -123,20 +129,26 @@ func (a *app) rmCommand() *cobra.Command {
 		return a.changing(func(store *db.DB) error {
 			removed := 0
 			defer func() { a.result(nil, "removed %s", count(removed, "image")) }()
-			// Small groups fit in what a full disk leaves.
-			for group := range slices.Chunk(keys, groupImages) {
-				var gone []string
-				if err := store.Update(a.ctx, func(tx *db.Txn) (err error) { gone, err = a.remove(tx, group); return err }); err != nil {
-					return err
-				}
-				for _, key := range gone {
-					a.result(keyRow{key}, "")
-				}
-				removed += len(gone)
-			}
-			return nil
+			return a.removeAll(store, keys, func(key string) {
+				a.result(keyRow{name(key)}, "")
+				removed++
+			})
 		})
 	})
+}
+
+// removeAll commits in small groups, which fit in what a full disk leaves.
+func (a *app) removeAll(store *db.DB, keys []string, removed func(key string)) error {
+	for group := range slices.Chunk(keys, groupImages) {
+		var gone []string
+		if err := store.Update(a.ctx, func(tx *db.Txn) (err error) { gone, err = a.remove(tx, group); return err }); err != nil {
+			return err
+		}
+		for _, key := range gone {
+			removed(key)
+		}
+	}
+	return nil
 }
 
 func (a *app) remove(tx *db.Txn, keys []string) (gone []string, err error) {

@@ -6,14 +6,20 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"math"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/axialdb/axialdb/codec"
 	_ "github.com/axialdb/axialdb/codec/raster/heif" // HEIC and AVIF
 	"github.com/axialdb/axialdb/db"
 )
@@ -26,21 +32,7 @@ func run() int {
 	context.AfterFunc(ctx, stop) // a second signal kills
 
 	a := &app{ctx: ctx, console: newConsole(), memory: defaultMemory}
-	root := &cobra.Command{
-		Use:           "dbtool",
-		Short:         "Store images and find their copies",
-		SilenceErrors: true,
-		SilenceUsage:  true,
-	}
-	root.PersistentFlags().StringVar(&a.dir, "db", "", "the store's `folder`")
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON Lines")
-	root.AddCommand(
-		a.addCommand(), a.similarCommand(), a.dupesCommand(),
-		a.lsCommand(), a.getCommand(), a.rmCommand(), a.statsCommand(),
-		a.verifyCommand(), a.rebuildCommand(), a.salvageCommand(), a.compactCommand(),
-		a.backupCommand(), a.restoreCommand(),
-	)
-	cmd, err := root.ExecuteC()
+	cmd, err := a.rootCommand().ExecuteC()
 	switch err = errors.Join(err, a.flush()); {
 	case err != nil && !a.started:
 		a.warn("%v", err)
@@ -56,6 +48,49 @@ func run() int {
 	return 1
 }
 
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "dbtool",
+		Short: "Store images and find their copies",
+		Long: `Store images and find their copies: resized, re-encoded, cropped or retouched.
+
+Results go to standard output, and progress and skipped files to standard error.
+The exit status is 0 when done, with or without matches; 1 if it failed or skipped
+an image; and 2 for wrong usage.`,
+		Example: `  dbtool dupes ~/Pictures
+  dbtool add --db photos.db --index-only ~/Pictures
+  dbtool similar --db photos.db download.jpg`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().StringVar(&a.dir, "db", "", "the store is in the folder `DIR`")
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON Lines")
+	_ = root.MarkPersistentFlagDirname("db")
+	cobra.EnableCommandSorting = false
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID, cmd.DisableFlagsInUseLine = title, !cmd.HasFlags()
+			root.AddCommand(cmd)
+		}
+	}
+	group("Find:", a.dupesCommand(), a.similarCommand(), a.nearestCommand(), a.queryCommand())
+	group("Store:", a.addCommand(), a.lsCommand(), a.getCommand(), a.rmCommand(), a.exportCommand())
+	group("Inspect:", a.compareCommand(), a.showCommand(), a.featuresCommand(), a.statsCommand())
+	group("Maintain:", a.trainCommand(), a.compactCommand(), a.backupCommand(), a.restoreCommand(),
+		a.verifyCommand(), a.rebuildCommand(), a.salvageCommand())
+	return root
+}
+
+func version() string {
+	module := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		module = cmp.Or(info.Main.Version, module)
+	}
+	return fmt.Sprintf("%s, store format %d, %s %s/%s", module, codec.Format, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
 // An app is one run of a command.
 type app struct {
 	*console
@@ -63,6 +98,7 @@ type app struct {
 	started bool // from then on, an error is not one of usage
 
 	dir     string
+	html    string
 	options db.Options
 	memory  byteSize
 }
@@ -73,10 +109,34 @@ func (a *app) action(cmd *cobra.Command, do func(args []string) error) *cobra.Co
 		if a.dir == "" {
 			return errors.New("--db must name the store's folder")
 		}
-		a.started = true
+		if err := a.start(); err != nil {
+			return err
+		}
 		return do(args)
 	}
 	return cmd
+}
+
+// start ends the checks of usage, and refuses a page that could not be written.
+func (a *app) start() error {
+	if a.json && a.null {
+		return errors.New("--json and -0 cannot go together")
+	}
+	if a.options.MaxPixels < 0 || a.options.MaxFileSize > math.MaxInt32 {
+		return errors.New("--max-pixels must not be negative, and --max-file-size must be under 2GiB")
+	}
+	if a.started = true; a.html != "" {
+		return pageOutput.check(a.html)
+	}
+	return nil
+}
+
+func (a *app) withTemporaryStore(use func(*db.DB) error) (err error) {
+	if a.dir, err = os.MkdirTemp("", "dbtool"); err != nil {
+		return err
+	}
+	a.options.IndexOnly = true
+	return errors.Join(a.withStore(use), os.RemoveAll(a.dir))
 }
 
 func (a *app) withStore(use func(*db.DB) error) error {

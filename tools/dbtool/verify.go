@@ -9,9 +9,9 @@ import (
 )
 
 type damageRow struct {
-	Key     string `json:"key,omitempty"`
-	Error   string `json:"error"`
-	Derived bool   `json:"derived"`
+	Key     name `json:"key,omitempty"`
+	Error   name `json:"error"`
+	Derived bool `json:"derived"`
 }
 
 type reportRow struct {
@@ -29,7 +29,7 @@ func (a *app) printReport(done string, report db.Report, err error) error {
 		if d.Key != "" {
 			text = plain(d.Key) + ": " + text
 		}
-		a.result(damageRow{d.Key, d.Err.Error(), d.Derived}, "%s", text)
+		a.result(damageRow{name(d.Key), name(d.Err.Error()), d.Derived}, "%s", text)
 		a.skipped.Store(true)
 	}
 	a.result(reportRow{report.Images, len(report.Damage)}, "%s %s; %s", count(report.Images, "image"), done, count(len(report.Damage), "problem"))
@@ -38,10 +38,11 @@ func (a *app) printReport(done string, report db.Report, err error) error {
 
 func (a *app) verifyCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "verify --db DIR",
-		Short: "Check every record, and name the damaged keys",
-		Long:  "Check every record, and the index against the records. If anything is damaged it\nis named, and the exit status is 1.",
-		Args:  cobra.NoArgs,
+		Use:     "verify --db DIR",
+		Short:   "Check every record, and name the damaged keys",
+		Long:    "Check every record, and the index against the records. If anything is damaged it\nis named, and the exit status is 1.",
+		Example: "  dbtool verify --db photos.db",
+		Args:    cobra.NoArgs,
 	}
 	return a.action(cmd, func([]string) error {
 		return a.reading(func(store *db.DB) error {
@@ -51,9 +52,9 @@ func (a *app) verifyCommand() *cobra.Command {
 			case slices.ContainsFunc(report.Damage, func(d db.Damage) bool { return d.Key == "" && !d.Derived }):
 				a.warn("copy the sound images to a new store with 'dbtool salvage'")
 			case slices.ContainsFunc(report.Damage, func(d db.Damage) bool { return d.Derived }):
-				a.warn("'dbtool rebuild' can mend derived records; add or rm any other damaged images")
+				a.warn("'dbtool rebuild' can mend derived records; 'add --force' or 'rm' any other damaged images")
 			case len(report.Damage) > 0:
-				a.warn("add the damaged images again, or rm them")
+				a.warn("store the damaged images again with 'dbtool add --force', or 'dbtool rm' them")
 			}
 			return err
 		})
@@ -62,10 +63,11 @@ func (a *app) verifyCommand() *cobra.Command {
 
 func (a *app) rebuildCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "rebuild --db DIR",
-		Short: "Make damaged rasters and vectors again",
-		Long:  "Make damaged records again where they are derived: a vector from its raster, and a\nraster from its file. Damage that remains is named, and the exit status is 1.",
-		Args:  cobra.NoArgs,
+		Use:     "rebuild --db DIR",
+		Short:   "Make damaged rasters and vectors again",
+		Long:    "Make damaged records again where they are derived: a vector from its raster, and a\nraster from its file. Damage that remains is named, and the exit status is 1.",
+		Example: "  dbtool rebuild --db photos.db",
+		Args:    cobra.NoArgs,
 	}
 	return a.action(cmd, func([]string) error {
 		return a.changing(func(store *db.DB) error {
@@ -81,7 +83,8 @@ func (a *app) salvageCommand() *cobra.Command {
 		Short: "Copy the sound images of a damaged store to a new one",
 		Long: `Copy every sound image of a damaged store to a new store, even if some of its files
 are missing. The old store is not changed. If any image is lost, the exit status is 1.`,
-		Args: cobra.ExactArgs(1),
+		Example: "  dbtool salvage --db photos.db saved.db",
+		Args:    cobra.ExactArgs(1),
 	}
 	return a.action(cmd, func(args []string) error {
 		report, err := db.Salvage(a.ctx, a.dir, args[0])

@@ -1,0 +1,20 @@
+package main
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"syscall"
+)
+
+// identify returns a file's identity and its number of hard links.
+func identify(path string, _ fs.FileInfo) (id identity, links int, err error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return id, 0, err
+	}
+	var stat syscall.ByHandleFileInformation
+	err = errors.Join(syscall.GetFileInformationByHandle(syscall.Handle(f.Fd()), &stat), f.Close())
+	id = identity{uint64(stat.VolumeSerialNumber), uint64(stat.FileIndexHigh)<<32 | uint64(stat.FileIndexLow)}
+	return id, int(stat.NumberOfLinks), err
+}

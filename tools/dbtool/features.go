@@ -1,0 +1,88 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/index/feature/builtin"
+)
+
+type featureRow struct {
+	Name         string    `json:"name"`
+	Description  string    `json:"description"`
+	Size         int       `json:"size"`
+	Weight       float64   `json:"nearest_weight"`
+	Distribution [][]int64 `json:"distribution,omitempty"`
+}
+
+func featureNames() (names []string) {
+	for _, f := range builtin.All() {
+		names = append(names, f.Name())
+	}
+	return names
+}
+
+func checkFeature(feature string) error {
+	if !slices.Contains(featureNames(), feature) {
+		return fmt.Errorf("unknown feature %q; there are %s", feature, strings.Join(featureNames(), ", "))
+	}
+	return nil
+}
+
+func (a *app) featuresCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "features [--db DIR --plot FEATURE FILE]",
+		Short: "List the features that a layer can use, or plot one",
+		Long: `List the features, each with its bytes an image and its weight in the default model
+of 'dbtool nearest'.
+
+With --plot, draw one feature's order distribution in a store as an SVG file: the
+share of the images that a layer passes, by its threshold and the query's class.
+It helps to choose a threshold. With --json, the counts are printed too.`,
+		Example: `  dbtool features
+  dbtool features --db photos.db --plot edges edges.svg`,
+	}
+	plotted := cmd.Flags().String("plot", "", "draw the order distribution of `FEATURE`")
+	complete(cmd, "plot", featureNames())
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if *plotted == "" && len(args) == 0 {
+			for _, row := range featureRows() {
+				a.result(row, "%-16s  %3d B  %4.2f  %s", row.Name, row.Size, row.Weight, row.Description)
+			}
+			a.started = true
+			return nil
+		}
+		if *plotted == "" || len(args) != 1 || a.dir == "" {
+			return errors.New("to plot, give --db DIR --plot FEATURE FILE")
+		}
+		if err := checkFeature(*plotted); err != nil {
+			return err
+		}
+		a.started = true
+		return a.viewing(func(_ *db.DB, tx *db.Txn) (err error) {
+			row := featureRows()[slices.Index(featureNames(), *plotted)]
+			if row.Distribution, err = tx.Distribution(row.Name); err != nil {
+				return err
+			}
+			if err = plotOutput.write(args[0], func(w io.Writer) error { return plot(w, row.Name, row.Distribution) }); err == nil {
+				a.result(row, "")
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+func featureRows() (rows []featureRow) {
+	weights := builtin.LooksLike()
+	for _, f := range builtin.All() {
+		rows = append(rows, featureRow{Name: f.Name(), Description: builtin.Description(f.Name()), Size: f.Size(), Weight: weights[f.Name()]})
+	}
+	return rows
+}

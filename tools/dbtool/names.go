@@ -1,0 +1,51 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+)
+
+// plain quotes text that a terminal would act on rather than show.
+func plain(s string) string {
+	if !utf8.ValidString(s) || strings.ContainsFunc(s, func(r rune) bool { return !strconv.IsGraphic(r) }) {
+		return strconv.QuoteToGraphic(s)
+	}
+	return s
+}
+
+// A name is a key or a path in JSON. It may be any bytes.
+type name string
+
+// MarshalJSON writes a byte that is not UTF-8 as a lone surrogate, as Python does
+// in file names. Package json would write U+FFFD, and so name another file.
+func (n name) MarshalJSON() ([]byte, error) {
+	out := append(make([]byte, 0, len(n)+2), '"')
+	for s := string(n); s != ""; {
+		r, width := utf8.DecodeRuneInString(s)
+		switch {
+		case r == utf8.RuneError && width == 1:
+			out = fmt.Appendf(out, `\udc%02x`, s[0])
+		case r == '"' || r == '\\':
+			out = append(out, '\\', s[0])
+		case strconv.IsGraphic(r):
+			out = append(out, s[:width]...)
+		default:
+			for _, unit := range utf16.AppendRune(nil, r) {
+				out = fmt.Appendf(out, `\u%04x`, unit)
+			}
+		}
+		s = s[width:]
+	}
+	return append(out, '"'), nil
+}
+
+// count is "1 image" or "2 images".
+func count(n int, noun string) string { return english.Plural(n, noun, "") }
+
+func size[N int | int64](bytes N) string { return humanize.IBytes(uint64(bytes)) }

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/base64"
+	"html/template"
+	"image"
+	"image/jpeg"
+
+	"github.com/axialdb/axialdb/codec/raster"
+	"github.com/axialdb/axialdb/db"
+)
+
+// shownSide is the long side of a picture on the page, as in page.html.
+const shownSide = 240
+
+// thumbnailSide gives up sharpness to keep a page of many pictures small.
+func thumbnailSide(pictures int) int {
+	switch {
+	case pictures <= 200:
+		return 2 * shownSide
+	case pictures <= 2000:
+		return shownSide
+	}
+	return shownSide * 2 / 3
+}
+
+type thumbnail struct {
+	Info                    db.Info
+	ShownWidth, ShownHeight int
+	Source                  template.HTMLAttr // src, with the JPEG file in it
+	Lacking                 string            // why there is no Source
+}
+
+// fit scales a picture so that its long side is side.
+func fit(info db.Info, side int) (width, height int) {
+	long := max(info.Width, info.Height, 1)
+	return max(info.Width*side/long, 1), max(info.Height*side/long, 1)
+}
+
+// thumbnail draws the stored image under a key, or the outside file at it.
+func (d *decoder) thumbnail(ctx context.Context, tx *db.Txn, key string, outside *db.Info, side int) *thumbnail {
+	t, where := new(thumbnail), current
+	var err error
+	if outside != nil {
+		t.Info = *outside
+		t.Info.Key = key
+	} else if t.Info, err = tx.Stat(key); err == nil {
+		where, _ = locate(d.store, tx, t.Info)
+	}
+	if t.ShownWidth, t.ShownHeight = fit(t.Info, shownSide); err == nil {
+		t.Source, err = d.draw(ctx, tx, t.Info, where, side)
+	}
+	if err != nil {
+		t.Lacking = "No picture: " + err.Error()
+		t.ShownWidth, t.ShownHeight = max(t.ShownWidth, shownSide/2), max(t.ShownHeight, shownSide/2)
+	}
+	return t
+}
+
+func (d *decoder) draw(ctx context.Context, tx *db.Txn, info db.Info, where presence, side int) (template.HTMLAttr, error) {
+	release, err := d.files.take(ctx, int64(info.Size))
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	data, err := d.contents(tx, info, where)
+	if err != nil {
+		return "", err
+	}
+	done, err := d.roomToDecode(ctx, data)
+	if err != nil {
+		return "", err
+	}
+	defer done()
+	width, height := fit(info, min(side, max(info.Width, info.Height)))
+	p, err := raster.DecodePicture(data, width, height, d.limits())
+	if err != nil {
+		return "", err
+	}
+	for i, alpha := range p.Alpha { // on a grey chequerboard, where black and white both show
+		ground := 160 + 40*((i%width*16/side+i/width*16/side)%2)
+		p.Y[i] = uint8(min(int(p.Y[i])+ground*int(255-alpha)/255, 255))
+	}
+	img := &image.YCbCr{Y: p.Y, Cb: p.Cb, Cr: p.Cr, YStride: width, CStride: width, Rect: image.Rect(0, 0, width, height)}
+	var file bytes.Buffer
+	err = jpeg.Encode(&file, img, &jpeg.Options{Quality: 70})
+	return template.HTMLAttr(`src="data:image/jpeg;base64,` + base64.StdEncoding.EncodeToString(file.Bytes()) + `"`), err
+}

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/index"
+	"github.com/axialdb/axialdb/index/axial"
+)
+
+type trainRow struct {
+	Scheme string  `json:"scheme"`
+	Size   int     `json:"size"`
+	Sample int     `json:"sample"`
+	Before float64 `json:"passed_before"`
+	After  float64 `json:"passed_after"`
+}
+
+func (a *app) trainCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "train --db DIR [--scheme NAME] [--size N]",
+		Short: "Fit the index's basis to the stored images",
+		Long: `Fit the basis of the index to a sample of the stored images, and say how many pairs
+of unrelated images the old and the new basis rule out. That changes the speed of
+searches, never their results. An interruption loses nothing.`,
+		Example: `  dbtool train --db photos.db
+  dbtool train --db arms.db --scheme pairwise --size 128 --seed 7`,
+		Args: cobra.NoArgs,
+	}
+	var how db.Training
+	scheme, sizes := newChoice(axial.PCA, axial.Schemes()), fmt.Sprintf("from %d to %d", axial.MinSize, axial.MaxSize)
+	scheme.register(cmd, "scheme", "how to choose the basis")
+	cmd.Flags().IntVar(&how.Size, "size", index.DefaultSize, "the number of coefficients, "+sizes)
+	cmd.Flags().Uint64Var(&how.Seed, "seed", 0, "equal seeds give an equal basis")
+	complete(cmd, "size", []string{"16", "32", "64", "128", "256"})
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if how.Size < axial.MinSize || how.Size > axial.MaxSize {
+			return fmt.Errorf("--size is %d, and must be %s", how.Size, sizes)
+		}
+		return nil
+	}
+	return a.action(cmd, func([]string) error {
+		return a.changing(func(store *db.DB) error {
+			report, end := a.progress("training")
+			how.Scheme, how.Progress = scheme.value, report
+			t, err := store.Train(a.ctx, how)
+			if end(); err != nil {
+				return err
+			}
+			a.result(trainRow(t), "trained %d coefficients by %s on %s", t.Size, t.Scheme, count(t.Sample, "image"))
+			a.result(nil, "unrelated pairs pruned: %.4f%% by the old basis, %.4f%% by the new", 100*(1-t.Before), 100*(1-t.After))
+			return nil
+		})
+	})
+}
