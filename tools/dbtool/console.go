@@ -116,7 +116,7 @@ func (c *console) progress(what string) (report func(done, total int), end func(
 			c.bar = progressbar.NewOptions(max(total, 1),
 				progressbar.OptionSetDescription(what), progressbar.OptionSetWriter(os.Stderr),
 				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionShowCount(),
-				progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(24))
+				progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(24), progressbar.OptionSetRenderBlankState(true))
 		}
 		_ = c.bar.Set(done)
 	}

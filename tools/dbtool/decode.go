@@ -44,6 +44,9 @@ func (b *budget) take(ctx context.Context, n int64) (release func(), err error) 
 func (a *app) inParallel(ctx context.Context, what string, n int, do func(ctx context.Context, i int) error) error {
 	report, end := a.progress(what)
 	defer end()
+	if n > 1 {
+		report(0, n)
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	var next, done atomic.Int64
 	for range runtime.GOMAXPROCS(0) {

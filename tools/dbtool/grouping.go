@@ -43,6 +43,7 @@ func (g *grouping) run(store *db.DB) error {
 		return err
 	}
 	report, end := g.progress("comparing")
+	report(0, len(g.members))
 	groups, err := store.Duplicates(g.ctx, float64(g.threshold), &db.Grouping{AllPairs: g.allPairs, Accept: g.accept, Progress: report})
 	if end(); errors.Is(err, db.ErrCorrupt) {
 		g.skip("%v", err)

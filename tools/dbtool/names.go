@@ -24,7 +24,7 @@ type name string
 
 // MarshalJSON writes a byte that is not UTF-8 as a lone surrogate, as Python does
 // in file names. Package json would write U+FFFD, and so name another file.
-func (n name) MarshalJSON() ([]byte, error) {
+func (n name) MarshalJSON() ([]byte, error) { //nolint:unparam // it is json.Marshaler
 	out := append(make([]byte, 0, len(n)+2), '"')
 	for s := string(n); s != ""; {
 		r, width := utf8.DecodeRuneInString(s)

@@ -65,11 +65,12 @@ func (j *adding) list(tx *db.Txn, roots []string) error {
 			continue
 		}
 		for info, err := range tx.List(root) {
-			if err == nil {
+			switch {
+			case err == nil:
 				j.known[info.Key] = recordOf(info)
-			} else if info.Key != "" {
+			case info.Key != "":
 				j.known[info.Key] = record{stamp: stamp{size: -1}}
-			} else {
+			default:
 				return err
 			}
 		}
