@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
@@ -51,7 +52,7 @@ in a folder are passed over. With --json, each change is printed once it is on d
 			changes["unchanged"] = job.unchanged
 			for _, change := range []string{"updated", "unchanged", "removed"} {
 				if changes[change] > 0 {
-					summary += fmt.Sprintf(", %d %s", changes[change], change)
+					summary += fmt.Sprintf(", %s %s", humanize.Comma(int64(changes[change])), change)
 				}
 			}
 			a.result(nil, "%s", summary)
