@@ -126,7 +126,11 @@ func (g *grouping) sound(m *member, storedWillDo bool) bool {
 		return true
 	}
 	m.reported.Do(func() {
-		g.skip("not confirmed: %s: the file is %s since it was added; run 'dbtool add --prune' on its folder", plain(m.Key), m.where)
+		if m.where == hidden {
+			g.skip("not confirmed: %s: the file cannot be read", plain(m.Key))
+		} else {
+			g.skip("not confirmed: %s: the file has %s since it was added; run 'dbtool add --prune' on its folder", plain(m.Key), m.where)
+		}
 	})
 	return false
 }
