@@ -271,13 +271,13 @@ func TestAPanicRollsBack(t *testing.T) {
 func TestCloseDrainsTransactions(t *testing.T) {
 	dir := t.TempDir()
 	store := open(t, dir, nil)
-	img, closed := must(store.Decode(photo(1))), make(chan error)
+	closed := make(chan error)
 	check(t, store.Update(t.Context(), func(tx *db.Txn) error {
 		go func() { closed <- store.Close() }()
 		for store.View(t.Context(), func(*db.Txn) error { return nil }) == nil {
 			time.Sleep(time.Millisecond)
 		}
-		return tx.Put("late", img)
+		return tx.Put("late", must(store.Decode(photo(1))))
 	}))
 	check(t, <-closed)
 	must(get(open(t, dir, nil), "late"))

@@ -3,6 +3,7 @@ package db_test
 import (
 	"bytes"
 	"errors"
+	"io"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -212,12 +213,16 @@ func TestMissingFilesAreRefusedUntouched(t *testing.T) {
 	}
 }
 
-// crashed returns a store's files as a kill would leave them.
+// crashed returns an open store's files as a kill would leave them, without most
+// of the zeros that its logs end in. Background work may commit meanwhile, so the
+// write-ahead log is read before the value logs that it refers to.
 func crashed(t *testing.T, dir string) map[string][]byte {
-	contents := files(t, dir)
-	for path, data := range contents {
-		if len(data) > 8<<20 {
-			contents[path] = bytes.Clone(data[:8<<20])
+	contents := map[string][]byte{}
+	for _, path := range append(must(filepath.Glob(filepath.Join(dir, "*.mem"))), must(filepath.Glob(filepath.Join(dir, "*")))...) {
+		if name := filepath.Base(path); contents[name] == nil && name != "AXIALDB.reserve" {
+			f := must(os.Open(path))
+			contents[name] = must(io.ReadAll(io.LimitReader(f, 1<<20)))
+			check(t, f.Close())
 		}
 	}
 	return contents

@@ -77,6 +77,7 @@ type DB struct {
 	closed    bool
 
 	calls      sync.WaitGroup // in progress, which Close waits for
+	drained    atomic.Bool    // and now has
 	closing    context.Context
 	beginClose context.CancelFunc
 	closeOnce  func() error
@@ -156,6 +157,7 @@ func (db *DB) close() error {
 	db.mu.Unlock()
 	db.beginClose()
 	db.calls.Wait()
+	db.drained.Store(true)
 	db.background.Wait()
 	close(db.queue.wake)
 	var err error
@@ -185,7 +187,7 @@ func (db *DB) enter(ctx context.Context) error {
 
 // usable is for a call that does not touch the store.
 func (db *DB) usable() error {
-	if db.closing.Err() != nil {
+	if db.drained.Load() {
 		return ErrClosed
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"image"
 	"log/slog"
 	"maps"
 	"math/rand/v2"
@@ -124,10 +125,15 @@ func TestFlipsInLargeTables(t *testing.T) {
 	t.Logf("%d bytes of tables; at worst %d images unreadable until salvaged", diskSize(t, dir), worst)
 }
 
-func scenes(store *db.DB, n int) []*db.Image {
-	images := make([]*db.Image, n)
+// mosaics repeat a random tile: pictures of one narrow kind, to which a basis can be fitted.
+func mosaics(store *db.DB, n int) []*db.Image {
+	rng, images := rand.New(rand.NewPCG(1, 1)), make([]*db.Image, n)
 	for i := range images {
-		images[i] = must(store.Decode(imagetest.PNG(imagetest.Scene(uint64(i), 32, 32))))
+		img, tile := image.NewGray(image.Rect(0, 0, 8, 8)), rng.Perm(16)
+		for at := range img.Pix {
+			img.Pix[at] = uint8(16 * tile[at/8%4*4+at%4])
+		}
+		images[i] = must(store.Decode(imagetest.PNG(img)))
 	}
 	return images
 }
@@ -135,7 +141,7 @@ func scenes(store *db.DB, n int) []*db.Image {
 func TestAStoreTrainsByItself(t *testing.T) {
 	dir := t.TempDir()
 	store := open(t, dir, &db.Options{IndexOnly: true, Witnesses: 16})
-	images := scenes(store, 1200)
+	images := mosaics(store, 1200)
 	putMany(t, store, 0, len(images), func(i int) *db.Image { return images[i] })
 	search := func(i int) []db.Match {
 		return must(view(store, func(tx *db.Txn) ([]db.Match, error) { return tx.Similar(images[i], db.Edited) }))

@@ -31,7 +31,7 @@ type Trained struct {
 	Sample int // how many images it learnt from
 
 	// Before and After are the shares of unrelated pairs that the old and the new
-	// basis fail to rule out at a correlation of 0.65, among images not learnt from.
+	// basis fail to rule out at Edited, among images not learnt from.
 	Before, After float64
 }
 
@@ -140,6 +140,9 @@ func (db *DB) sample(ctx context.Context, n int, seed uint64) (sample []feature.
 	return sample, nil
 }
 
+// loosest is the correlation that the index is asked for at Edited.
+const loosest = 0.6
+
 func falseAlarms(b *index.Basis, signatures []feature.Signature) float64 {
 	columns := new(index.Columns).Apply(func(yield func(index.Image) bool) {
 		for i := range signatures {
@@ -151,7 +154,7 @@ func falseAlarms(b *index.Basis, signatures []feature.Signature) float64 {
 	for some := range slices.Chunk(signatures, 256) {
 		probes := make([]feature.Probe, len(some))
 		for i := range some {
-			probes[i] = feature.Probe{Signature: some[i], MinCorrelation: 0.65}
+			probes[i] = feature.Probe{Signature: some[i], MinCorrelation: loosest}
 		}
 		alarms += columns.FalseAlarms(probes)
 	}
