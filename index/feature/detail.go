@@ -59,8 +59,10 @@ func (o *overlap) compareDetail() detail {
 	}
 
 	var slopesA, slopesB slopes
-	slopesA.of(&a, d.page)
-	slopesB.of(&b, d.page)
+	slopesA.of(&a)
+	slopesB.of(&b)
+	slopesA.shorten(max(slopesA.flat, slopesB.flat), d.page)
+	slopesB.shorten(max(slopesA.flat, slopesB.flat), d.page)
 	d.flat = min(slopesA.flat, slopesB.flat)
 	d.field = ramp(min(slopesA.field, slopesB.field), 0.35, 0.5)
 	if seeThrough(o.a.raster) && seeThrough(o.b.raster) {
@@ -183,11 +185,12 @@ func (p *plane) sharpness(step int) float32 {
 // texture counts nearly as much as a bold edge.
 type slopes struct {
 	at    [side * side]struct{ x, y float32 }
+	mean  float32 // length, before they are shortened
 	flat  float32 // the share of samples that have none
 	field float32 // the part of flat that is no white or black background
 }
 
-func (s *slopes) of(p *plane, page float32) {
+func (s *slopes) of(p *plane) {
 	const inside = (side - 2*margin) * (side - 2*margin)
 	var total float32
 	flat, field := 0, 0
@@ -209,10 +212,16 @@ func (s *slopes) of(p *plane, page float32) {
 		}
 	}
 	s.flat, s.field = float32(flat)/inside, float32(field)/inside
-	// Where all but a few edges is flat there is no faint texture to bring out, and
-	// doing so would only bring out how wide resampling has left those edges.
-	typical := total / (inside - mul(0.9, float32(flat)))
-	faint := 8*1.5 + mul(typical, mix(0.37, 2, mul(1-page, ramp(s.flat, 0.5, 0.85))))
+	s.mean = total / inside
+}
+
+// shorten takes the greater of the two pictures' flat shares, since the
+// artefacts of JPEG hide how flat a copy is.
+func (s *slopes) shorten(flat, page float32) {
+	// Where all but a few edges is flat there is no faint texture to bring out, only
+	// those artefacts and how wide resampling has left the edges.
+	typical := s.mean / (1 - mul(0.9, flat))
+	faint := 8*1.5 + mul(typical, mix(0.37, 2, mul(1-page, ramp(flat, 0.5, 0.85))))
 	for i := range s.at {
 		g := &s.at[i]
 		scale := 1 / sqrt(dot(g.x, g.x, g.y, g.y)+mul(faint, faint))

@@ -120,9 +120,9 @@ func TestEditedFindsFlattenedPictures(t *testing.T) {
 }
 
 func TestEditedFindsCopiesOfGraphics(t *testing.T) {
-	kinds := []string{"JPEG quality 15", "128 px thumbnail", "gamma 1.8", "black bars", "centre crop 10%", "greyscale", "coloured frame"}
+	kinds := []string{"half size, quality 40", "JPEG quality 15", "128 px thumbnail", "gamma 1.8", "black bars", "centre crop 10%", "greyscale", "coloured frame"}
 	for name, img := range map[string]image.Image{"flag": flag(green, gold, red), "arms": arms(blue, gold)} {
-		for _, edit := range slices.Concat(imagetest.Edits(), imagetest.MoreEdits()) {
+		for _, edit := range slices.Concat(imagetest.Resaves(), imagetest.Edits(), imagetest.MoreEdits()) {
 			if !slices.Contains(kinds, edit.Name) {
 				continue
 			}
