@@ -12,6 +12,8 @@ import (
 
 	"github.com/corona10/goimagehash"
 
+	"github.com/axialdb/axialdb/bench/internal/corpus"
+	"github.com/axialdb/axialdb/bench/internal/measure"
 	"github.com/axialdb/axialdb/codec/imagetest"
 	"github.com/axialdb/axialdb/codec/raster"
 )
@@ -35,16 +37,8 @@ func BenchmarkDecodeCorpus(b *testing.B) {
 	} {
 		b.Run(filepath.Base(folder), func(b *testing.B) {
 			var files [][]byte
-			err := filepath.WalkDir(filepath.Join(root, folder), func(path string, d os.DirEntry, err error) error {
-				if err != nil || d.IsDir() {
-					return err
-				}
-				data, err := os.ReadFile(path)
-				files = append(files, data)
-				return err
-			})
-			if err != nil || len(files) == 0 {
-				b.Fatalf("no files in %s: %v", folder, err)
+			for _, path := range measure.Must(corpus.Files(filepath.Join(root, folder))) {
+				files = append(files, measure.Must(os.ReadFile(path)))
 			}
 			benchDecode(b, decode, files...)
 		})

@@ -28,6 +28,10 @@ type Grouping struct {
 	// an image can be in several groups.
 	AllPairs bool
 
+	// Last, if not nil, picks keys that rank after all others, so that they keep
+	// only each other.
+	Last func(key string) bool
+
 	// Accept, if not nil, has the last word on each match, for instance by
 	// [DB.Confirm]. It is called from several goroutines at once.
 	Accept func(tx *Txn, keeper, duplicate string) bool
@@ -80,6 +84,7 @@ type grouper struct {
 
 type member struct {
 	*store.Entry
+	tier   int // 1 if it ranks last
 	copies []Match
 	*placing
 	joined bool
@@ -97,13 +102,16 @@ type placing struct {
 func (g *grouper) run() error {
 	for e, err := range g.tx.snapshot.records.Entries(g.Prefix) {
 		if err == nil {
-			g.members = append(g.members, &member{Entry: e})
+			m := &member{Entry: e}
+			if g.members = append(g.members, m); g.Last != nil && g.Last(e.Key) {
+				m.tier = 1
+			}
 		} else if err := g.damage.survive(err); err != nil {
 			return err
 		}
 	}
 	slices.SortFunc(g.members, func(a, b *member) int {
-		return cmp.Or(cmp.Compare(b.Width*b.Height, a.Width*a.Height), cmp.Compare(b.Size, a.Size), strings.Compare(a.Key, b.Key))
+		return cmp.Or(a.tier-b.tier, cmp.Compare(b.Width*b.Height, a.Width*a.Height), cmp.Compare(b.Size, a.Size), strings.Compare(a.Key, b.Key))
 	})
 	const blockSize = 256
 	for first := 0; first < len(g.members); first += blockSize {

@@ -22,7 +22,7 @@ import (
 // Its functions must depend on their arguments alone, must not change them, and
 // are called from several goroutines.
 type Feature struct {
-	Name   string // letters, digits, '.', '_' and '-'
+	Name   string // up to 64 ASCII letters, digits, '.', '_' and '-'
 	Length int    // floats in a value, up to 16,384
 
 	// Version is to be raised when Extract or Distance changes. Computed values
@@ -93,7 +93,7 @@ type featureSet []*knownFeature
 
 const maxCustomFeatures = 32
 
-var featureName = regexp.MustCompile(`^[\pL\pN._-]{1,64}$`)
+var featureName = regexp.MustCompile(`^[\w.-]+$`)
 
 func newFeatureSet(custom []Feature) (set featureSet, err error) {
 	offset := 0
@@ -102,8 +102,8 @@ func newFeatureSet(custom []Feature) (set featureSet, err error) {
 		offset += f.Size()
 	}
 	for i, f := range custom {
-		if _, unknown := set.find(f.Name); unknown == nil || !featureName.MatchString(f.Name) {
-			return nil, fmt.Errorf("%w: the feature name %q is taken, or is not letters, digits, '.', '_' and '-'", ErrInvalidArgument, f.Name)
+		if _, unknown := set.find(f.Name); unknown == nil || !featureName.MatchString(f.Name) || len(f.Name) > 64 {
+			return nil, fmt.Errorf("%w: the feature name %q is taken, or is not 1 to 64 ASCII letters, digits, '.', '_' and '-'", ErrInvalidArgument, f.Name)
 		}
 		if f.Length < 1 || f.Length > 1<<14 || f.Version < 0 || f.Version > math.MaxInt32 || i >= maxCustomFeatures {
 			return nil, fmt.Errorf("%w: feature %q needs a length from 1 to 16384 and a version from 0, and there can be %d features",

@@ -89,6 +89,10 @@ func (db *DB) prepare(p *picture) error {
 // [Options.IndexOnly]. The caller must not change it.
 func (img *Image) Bytes() []byte { return img.file }
 
+// Picture returns what the store keeps of the image even if it is index-only: the
+// upright picture, averaged to 96 by 96 pixels whatever its shape.
+func (img *Image) Picture() image.Image { return rasterImage(img.picture.raster) }
+
 // MaxMetadataSize is the most metadata that an image can have, in bytes.
 const MaxMetadataSize = 1 << 20
 

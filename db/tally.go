@@ -12,7 +12,7 @@ import (
 	"github.com/axialdb/axialdb/index/plan"
 )
 
-// AllWitnesses, as [Options.Witnesses], compares each image with every other.
+// AllWitnesses is the [Options.Witnesses] that compares each image with every other.
 const AllWitnesses = math.MaxInt32
 
 const defaultWitnesses = 512

@@ -29,9 +29,10 @@ type Trained struct {
 	Scheme string
 	Size   int // less than asked for if the images have too little variety
 	Sample int // how many images it learnt from
+	Held   int // how many others it was tried on
 
 	// Before and After are the shares of unrelated pairs that the old and the new
-	// basis fail to rule out at Edited, among images not learnt from.
+	// basis fail to rule out at Edited, among the images held back.
 	Before, After float64
 }
 
@@ -107,7 +108,7 @@ func (db *DB) learn(ctx context.Context, t Training, trained *Trained) (*index.B
 		return nil, err
 	}
 	next := &index.Basis{Basis: b}
-	*trained = Trained{string(how.Scheme), b.Size(), len(learnt), falseAlarms(db.basis.Load().Basis, held), falseAlarms(next, held)}
+	*trained = Trained{string(how.Scheme), b.Size(), len(learnt), len(held), falseAlarms(db.basis.Load().Basis, held), falseAlarms(next, held)}
 	return next, nil
 }
 

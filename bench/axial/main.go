@@ -9,14 +9,12 @@ package main
 import (
 	"flag"
 	"fmt"
-	"io/fs"
 	"log"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/axialdb/axialdb/bench/internal/corpus"
 	"github.com/axialdb/axialdb/codec/imagetest"
 )
 
@@ -74,16 +72,12 @@ type file struct {
 
 // filesIn lists the JPEG and PNG files under folders, in a fixed random order.
 func filesIn(folders ...string) (files []file, err error) {
-	for _, folder := range folders {
-		err := filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
-			if slices.Contains([]string{".jpg", ".jpeg", ".png"}, strings.ToLower(filepath.Ext(path))) {
-				files = append(files, file{path, func() ([]byte, error) { return os.ReadFile(path) }})
-			}
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
+	paths, err := corpus.Files(folders...)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range paths {
+		files = append(files, file{path, func() ([]byte, error) { return os.ReadFile(path) }})
 	}
 	rand.New(rand.NewPCG(1, 0)).Shuffle(len(files), func(i, j int) { files[i], files[j] = files[j], files[i] })
 	return files, nil

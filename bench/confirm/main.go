@@ -11,13 +11,11 @@ import (
 	"flag"
 	"fmt"
 	"image"
-	"io/fs"
 	"log"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
+	"github.com/axialdb/axialdb/bench/internal/corpus"
 	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/index/feature/confirm"
 )
@@ -36,7 +34,7 @@ func main() {
 
 	copies, changes := newTable("copies accepted", *verbose), newTable("changes rejected", *verbose)
 	for _, folder := range flag.Args() {
-		paths, err := imagesIn(folder)
+		paths, err := corpus.Files(folder)
 		if err != nil {
 			log.Fatal(err)
 		}
@@ -59,18 +57,6 @@ func main() {
 	for _, t := range []*table{copies, changes, sameDigit, otherDigit} {
 		t.print()
 	}
-}
-
-// imagesIn lists the JPEG, PNG and GIF files under a folder, sorted.
-func imagesIn(folder string) (paths []string, err error) {
-	err = filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
-		if slices.Contains([]string{".jpg", ".jpeg", ".png", ".gif"}, strings.ToLower(filepath.Ext(path))) {
-			paths = append(paths, path)
-		}
-		return err
-	})
-	slices.Sort(paths)
-	return paths, err
 }
 
 // sample spreads n picks over the even positions for tuning, or else the odd.

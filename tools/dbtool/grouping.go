@@ -6,8 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/axialdb/axialdb/db"
@@ -23,9 +21,6 @@ type grouping struct {
 	decoder *decoder
 	members map[string]*member
 	groups  []db.Group
-
-	mu       sync.Mutex
-	reversed [][2]string // a file, and a symbolic link that outranks it
 }
 
 type member struct {
@@ -44,14 +39,15 @@ func (g *grouping) run(store *db.DB) error {
 	}
 	report, end := g.progress("comparing")
 	report(0, len(g.members))
-	groups, err := store.Duplicates(g.ctx, float64(g.threshold), &db.Grouping{AllPairs: g.allPairs, Accept: g.accept, Progress: report})
+	isLink := func(key string) bool { return g.members[key] != nil && g.members[key].symbolic }
+	groups, err := store.Duplicates(g.ctx, float64(g.threshold), &db.Grouping{AllPairs: g.allPairs, Last: isLink, Accept: g.accept, Progress: report})
 	if end(); errors.Is(err, db.ErrCorrupt) {
 		g.skip("%v", err)
 	} else if err != nil {
 		return err
 	}
 	g.groups = groups
-	return store.View(g.ctx, g.placeLinks)
+	return nil
 }
 
 // findFiles looks at every key's file, and picks one name for each.
@@ -107,16 +103,7 @@ func (g *grouping) accept(tx *db.Txn, keeperKey, copyKey string) bool {
 	// A file that only the store still has may stand for another such, but not
 	// for one on disk.
 	keeperSound, copySound := g.sound(keeper, duplicate.where != current), g.sound(duplicate, true)
-	if !keeperSound || !copySound {
-		return false
-	}
-	if keeper.symbolic && !duplicate.symbolic && duplicate.where == current {
-		g.mu.Lock()
-		defer g.mu.Unlock()
-		g.reversed = append(g.reversed, [2]string{copyKey, keeperKey})
-		return false
-	}
-	return g.confirm(tx, keeper, duplicate)
+	return keeperSound && copySound && g.confirm(tx, keeper, duplicate)
 }
 
 // sound reports whether the store's image still speaks for a key, and says so
@@ -159,41 +146,4 @@ func (g *grouping) confirm(tx *db.Txn, a, b *member) bool {
 		g.warn("not confirmed: %s and %s: %s", plain(a.Key), plain(b.Key), verdict.Reason)
 	}
 	return err == nil && verdict.Same
-}
-
-// placeLinks makes each symbolic link that was refused as a file's keeper a copy
-// of that file instead, unless either has another place by now.
-func (g *grouping) placeLinks(tx *db.Txn) error {
-	groupOf, copies := map[string]int{}, map[string]bool{}
-	for i, group := range g.groups {
-		groupOf[group.Keeper] = i
-		for _, m := range group.Copies {
-			copies[m.Key] = true
-		}
-	}
-	slices.SortFunc(g.reversed, func(a, b [2]string) int { return slices.Compare(a[:], b[:]) })
-	for _, pair := range g.reversed {
-		file, link := pair[0], pair[1]
-		_, keeps := groupOf[link]
-		if !g.allPairs && (keeps || copies[link] || copies[file]) || !g.confirm(tx, g.members[file], g.members[link]) {
-			continue
-		}
-		query, errQuery := tx.Get(link)
-		stored, errStored := tx.Get(file)
-		if err := cmp.Or(errQuery, errStored); err != nil {
-			return err
-		}
-		c, err := g.decoder.store.Compare(query, stored)
-		if err != nil {
-			return err
-		}
-		if _, ok := groupOf[file]; !ok {
-			groupOf[file], g.groups = len(g.groups), append(g.groups, db.Group{Keeper: file})
-		}
-		group := &g.groups[groupOf[file]]
-		c.Key, copies[link] = link, true
-		group.Copies = append(group.Copies, c.Match)
-	}
-	slices.SortFunc(g.groups, func(a, b db.Group) int { return strings.Compare(a.Keeper, b.Keeper) })
-	return nil
 }

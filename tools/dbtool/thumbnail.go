@@ -52,6 +52,11 @@ func (d *decoder) thumbnail(ctx context.Context, tx *db.Txn, key string, outside
 	if t.ShownWidth, t.ShownHeight = fit(t.Info, shownSide); err == nil {
 		t.Source, err = d.draw(ctx, tx, t.Info, where, side)
 	}
+	if err != nil && outside == nil { // the store still has a small picture
+		if img, failed := tx.Get(key); failed == nil {
+			t.Source, err = source(img.Picture())
+		}
+	}
 	if err != nil {
 		t.Lacking = "No picture: " + err.Error()
 		t.ShownWidth, t.ShownHeight = max(t.ShownWidth, shownSide/2), max(t.ShownHeight, shownSide/2)
@@ -83,8 +88,11 @@ func (d *decoder) draw(ctx context.Context, tx *db.Txn, info db.Info, where pres
 		ground := 160 + 40*((i%width*16/side+i/width*16/side)%2)
 		p.Y[i] = uint8(min(int(p.Y[i])+ground*int(255-alpha)/255, 255))
 	}
-	img := &image.YCbCr{Y: p.Y, Cb: p.Cb, Cr: p.Cr, YStride: width, CStride: width, Rect: image.Rect(0, 0, width, height)}
+	return source(&image.YCbCr{Y: p.Y, Cb: p.Cb, Cr: p.Cr, YStride: width, CStride: width, Rect: image.Rect(0, 0, width, height)})
+}
+
+func source(img image.Image) (template.HTMLAttr, error) {
 	var file bytes.Buffer
-	err = jpeg.Encode(&file, img, &jpeg.Options{Quality: 70})
+	err := jpeg.Encode(&file, img, &jpeg.Options{Quality: 70})
 	return template.HTMLAttr(`src="data:image/jpeg;base64,` + base64.StdEncoding.EncodeToString(file.Bytes()) + `"`), err
 }

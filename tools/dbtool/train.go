@@ -14,6 +14,7 @@ type trainRow struct {
 	Scheme string  `json:"scheme"`
 	Size   int     `json:"size"`
 	Sample int     `json:"sample"`
+	Held   int     `json:"held_back"`
 	Before float64 `json:"passed_before"`
 	After  float64 `json:"passed_after"`
 }
@@ -50,7 +51,11 @@ searches, never their results. An interruption loses nothing.`,
 				return err
 			}
 			a.result(trainRow(t), "trained %d coefficients by %s on %s", t.Size, t.Scheme, count(t.Sample, "image"))
-			a.result(nil, "unrelated pairs pruned: %.4f%% by the old basis, %.4f%% by the new", 100*(1-t.Before), 100*(1-t.After))
+			if t.Held > 1 {
+				a.result(nil, "unrelated pairs pruned among %d others: %.4f%% by the old basis, %.4f%% by the new", t.Held, 100*(1-t.Before), 100*(1-t.After))
+			} else {
+				a.result(nil, "there are too few images to measure how many pairs are pruned")
+			}
 			return nil
 		})
 	})

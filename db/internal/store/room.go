@@ -60,8 +60,8 @@ func (s *Store) need(want room) error {
 	case err != nil:
 		return err
 	case free.bytes < want.bytes:
-		return fmt.Errorf("%w: %s is free and %s is needed; delete images and compact, or make room",
-			ErrDiskFull, humanize.IBytes(uint64(free.bytes)), humanize.IBytes(uint64(want.bytes)))
+		return fmt.Errorf("%w: %s more is needed; delete images and compact, or make room",
+			ErrDiskFull, humanize.IBytes(uint64(want.bytes-free.bytes)))
 	case free.inodes < want.inodes:
 		return fmt.Errorf("%w: %d inodes are free and %d are needed; remove some files", ErrDiskFull, free.inodes, want.inodes)
 	}
