@@ -1,6 +1,8 @@
 package main
 
 import (
+	"math"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/plotutil"
@@ -35,7 +37,7 @@ func draw(path string, copies []scores, m *matches) error {
 	}
 	p.X.Label.Text = "pairs of different files matched, real copies included"
 	p.X.Scale, p.X.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: -1}
-	p.X.Min, p.X.Max = 1, max(p.X.Max, 10)
+	p.X.Min, p.X.Max = 1, math.Pow(10, math.Floor(math.Log10(p.X.Max))+1)
 	p.Y.Label.Text = "copies found over 16 edits, %"
 	p.Y.Min, p.Y.Max = 0, 100
 	return p.Save(16*vg.Centimeter, 10*vg.Centimeter, path)
