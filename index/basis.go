@@ -65,7 +65,12 @@ type level struct {
 	size     int // coefficients
 }
 
-// levels are the front and the whole.
+// The indexes of a basis's levels.
+const (
+	front = iota
+	whole
+)
+
 func (b *Basis) levels() [2]level {
 	width := b.Width()
 	return [2]level{

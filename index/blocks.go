@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"math"
 	"runtime"
-
-	"github.com/axialdb/axialdb/index/internal/kernel"
 )
 
 // A Block is the raw memory of some rows, for a checkpoint.
@@ -19,7 +17,8 @@ type Block struct {
 var BlockForm = fmt.Sprintf("1 %s %d %d %d", runtime.GOARCH, segmentRows, frontSize, scale)
 
 func (s *segment) block() Block {
-	return Block{len(s.ids), append([][]byte{view[byte](s.ids), view[byte](s.dead[:]), view[byte](s.tiles), view[byte](s.tail)}, s.columns...)}
+	parts := [][]byte{view[byte](s.ids), view[byte](s.dead[:]), view[byte](s.tiles[0]), view[byte](s.tiles[1]), view[byte](s.tail)}
+	return Block{len(s.ids), append(parts, s.columns...)}
 }
 
 // Blocks returns the columns, all in the given basis, as read-only memory.
@@ -42,7 +41,7 @@ func FromBlocks(basis *Basis, rows []int, fill func(i int, parts [][]byte) error
 				continue
 			}
 			s := newSegment(layout{signatureSizes, basis}, rows[i])
-			s.ids, s.tiles = s.ids[:rows[i]], s.tiles[:rows[i]/kernel.TileRows*len(s.tail)]
+			s.ids, s.tiles[0], s.tiles[1] = s.ids[:rows[i]], s.tiles[0][:cap(s.tiles[0])], s.tiles[1][:cap(s.tiles[1])]
 			for j, size := range s.sizes {
 				s.columns[j] = s.columns[j][:rows[i]*size]
 			}

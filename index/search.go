@@ -95,12 +95,6 @@ func newSearch(c *Columns, queries [][]feature.Probe) *search {
 	return s
 }
 
-// The indexes of Basis.levels.
-const (
-	front = iota
-	whole
-)
-
 // A survivor is a pair that the bound did not rule out.
 type survivor struct{ row, probe int32 }
 
@@ -157,13 +151,17 @@ func (w *worker) scan(seg *segment) {
 }
 
 func (w *worker) bound(seg *segment) []uint64 {
-	probes, from := &w.prepared[seg.basis][w.level], kernel.Offset(0, seg.basis.levels()[w.level].from)
-	masks, stride := w.masks[:0], len(seg.tail)
-	if len(seg.tiles) > 0 {
-		masks = kernel.Scan(masks, seg.tiles[from:], len(seg.tiles)/stride, stride, probes)
+	from, halves := seg.basis.levels()[w.level].from, seg.halves()
+	scan := func(masks []uint64, count int, values [2][]int8) []uint64 {
+		first := kernel.Tiles{Values: values[0][kernel.Offset(0, from):], Stride: len(halves[0]), Width: len(halves[0])/kernel.TileRows - from}
+		return kernel.Scan(masks, count, first, kernel.Tiles{Values: values[1], Stride: len(halves[1])}, &w.prepared[seg.basis][w.level])
+	}
+	masks := w.masks[:0]
+	if full := len(seg.ids) / kernel.TileRows; full > 0 {
+		masks = scan(masks, full, seg.tiles)
 	}
 	if rest := len(seg.ids) % kernel.TileRows; rest > 0 {
-		for _, mask := range kernel.Scan(masks[len(masks):], seg.tail[from:], 1, stride, probes) {
+		for _, mask := range scan(masks[len(masks):], 1, halves) {
 			masks = append(masks, mask&(1<<rest-1))
 		}
 	}

@@ -43,9 +43,13 @@ type segment struct {
 	layout
 	ids     []uint64
 	columns [][]byte
-	tiles   []int8 // the coefficients of each full tile of rows
-	tail    []int8 // and of the rest, as one more tile
-	dead    [segmentRows / kernel.TileRows]uint64
+
+	// The coefficients of each full tile of rows are split in two, so that a scan
+	// of the front reads memory without gaps. Those of the rest are one whole tile.
+	tiles [2][]int8
+	tail  []int8
+
+	dead [segmentRows / kernel.TileRows]uint64
 
 	// written counts the rows in the shared arrays. Only a version that has
 	// them all may append there.
@@ -65,9 +69,20 @@ func (s *segment) move(capacity int) {
 		// Rounding up keeps even a tiny column aligned for values of floats.
 		s.columns[i] = append(make([]byte, 0, (capacity*size+15)&^15), s.columns[i]...)
 	}
-	s.tiles = append(make([]int8, 0, capacity/kernel.TileRows*len(s.tail)), s.tiles...)
+	for i, half := range s.halves() {
+		s.tiles[i] = append(make([]int8, 0, capacity/kernel.TileRows*len(half)), s.tiles[i]...)
+	}
 	s.written = new(atomic.Int32)
 	s.written.Store(int32(len(s.ids)))
+}
+
+// halves splits the tail as the full tiles are.
+func (s *segment) halves() (halves [2][]int8) {
+	if s.basis == nil {
+		return halves
+	}
+	split := kernel.Offset(0, s.basis.levels()[front].to)
+	return [2][]int8{s.tail[:split], s.tail[split:]}
 }
 
 func (s *segment) fork() *segment {
@@ -110,7 +125,9 @@ func (s *segment) append(it item) {
 			*group(s.tail, kernel.Offset(row, at)) = *group(it.coefficients, i*width+at)
 		}
 		if row == kernel.TileRows-1 {
-			s.tiles = append(s.tiles, s.tail...)
+			for i, half := range s.halves() {
+				s.tiles[i] = append(s.tiles[i], half...)
+			}
 		}
 	}
 }
@@ -126,17 +143,18 @@ func (s *segment) kill(id uint64) {
 // items yields the live images. Each is valid until the next.
 func (s *segment) items() iter.Seq[item] {
 	return func(yield func(item) bool) {
-		it, width := item{layout: s.layout, values: make([][]byte, len(s.sizes))}, s.width()
+		it, halves := item{layout: s.layout, values: make([][]byte, len(s.sizes))}, s.halves()
 		for row, id := range s.ids {
 			if s.isDead(row) {
 				continue
 			}
-			tile := s.tail
-			if start := row / kernel.TileRows * len(s.tail); start < len(s.tiles) {
-				tile = s.tiles[start:]
-			}
-			for at := 0; at < width; at += kernel.Lanes {
-				it.coefficients = append(it.coefficients, group(tile, kernel.Offset(row%kernel.TileRows, at))[:]...)
+			for i, half := range halves {
+				if start := row / kernel.TileRows * len(half); start < len(s.tiles[i]) {
+					half = s.tiles[i][start:][:len(half)]
+				}
+				for at := kernel.Offset(row%kernel.TileRows, 0); at < len(half); at += kernel.Offset(0, kernel.Lanes) {
+					it.coefficients = append(it.coefficients, group(half, at)[:]...)
+				}
 			}
 			if it.rows++; row+1 < len(s.ids) && s.ids[row+1] == id {
 				continue

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -94,15 +95,18 @@ func BuildTool(dir string) Tool {
 // A Run is the cost of a process.
 type Run struct {
 	Time time.Duration
-	Peak int64 // bytes resident, mapped files included; 0 where that is unknown
+	Peak int64 // bytes resident, mapped files included
 }
 
 func (r Run) String() string { return fmt.Sprintf("%s, %d MiB", Show(r.Time), r.Peak>>20) }
 
-// Run runs the tool, discarding its output. Status 1 passes, as real folders have
+// Run runs the tool under GNU time, without output. Status 1 passes, as real folders have
 // the odd damaged file, but its first message is shown.
 func (t Tool) Run(args ...string) Run {
-	cmd := exec.Command(string(t), args...)
+	// A child's peak, as the system counts it, starts at its parent's. GNU time is
+	// a small parent.
+	report := string(t) + ".peak"
+	cmd := exec.Command("time", append([]string{"--quiet", "--format=%M", "--output=" + report, string(t)}, args...)...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	var err error
@@ -113,7 +117,7 @@ func (t Tool) Run(args ...string) Run {
 		first, _, _ := bytes.Cut(stderr.Bytes(), []byte("\n"))
 		log.Printf("%s", first)
 	}
-	return Run{took, peak(cmd.ProcessState)}
+	return Run{took, Must(strconv.ParseInt(string(bytes.TrimSpace(Must(os.ReadFile(report)))), 10, 64)) << 10}
 }
 
 // Best is the fastest of three runs.

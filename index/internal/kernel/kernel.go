@@ -48,25 +48,41 @@ func (p *Probes) Add(values []int8, floor int32) {
 	p.biased = append(p.biased, floor)
 }
 
-// Scan tests count tiles, which start stride apart, against n probes. It sets bit
-// r of masks[t*n+i] if row r of tile t passes probe i, and returns the part of
-// masks that it wrote. No value in a row or a probe may be -128.
-func Scan(masks []uint64, tiles []int8, count, stride int, p *Probes) []uint64 {
-	masks = masks[:count*len(p.floors)]
-	if count > 0 {
-		active.scan(masks, tiles[:(count-1)*stride+TileRows*p.width], count, stride, p)
+// Tiles hold Width values of each row, in tiles that start Stride apart.
+type Tiles struct {
+	Values        []int8
+	Stride, Width int
+}
+
+// Scan tests count tiles against n probes. A row is its values in front, and then
+// as many in back as make up a probe. Scan sets bit r of masks[t*n+i] if row r of
+// tile t passes probe i, and returns the part of masks that it wrote. No value in
+// a row or a probe may be -128.
+func Scan(masks []uint64, count int, front, back Tiles, p *Probes) []uint64 {
+	masks, back.Width = masks[:count*len(p.floors)], p.width-front.Width
+	if count == 0 {
+		return masks
 	}
+	for _, t := range []Tiles{front, back} {
+		if t.Width != 0 {
+			_ = t.Values[(count-1)*t.Stride+TileRows*t.Width-1]
+		}
+	}
+	active.scan(masks, count, &front, &back, p)
 	return masks
 }
 
-func scanGo(masks []uint64, tiles []int8, count, stride int, p *Probes) {
+func scanGo(masks []uint64, count int, front, back *Tiles, p *Probes) {
 	for t := range count {
-		tile := tiles[t*stride:]
 		for i, floor := range p.floors {
 			var sums [TileRows]int32
 			for g := 0; g < p.width; g += Lanes {
+				from, at := front, g
+				if g >= front.Width {
+					from, at = back, g-front.Width
+				}
 				q := (*[Lanes]int8)(p.values[i*p.width+g:])
-				rows := (*[TileRows * Lanes]int8)(tile[Offset(0, g):])
+				rows := (*[TileRows * Lanes]int8)(from.Values[t*from.Stride+Offset(0, at):])
 				for r := range sums {
 					sums[r] += int32(rows[4*r])*int32(q[0]) + int32(rows[4*r+1])*int32(q[1]) +
 						int32(rows[4*r+2])*int32(q[2]) + int32(rows[4*r+3])*int32(q[3])

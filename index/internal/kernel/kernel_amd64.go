@@ -18,14 +18,14 @@ func supported() []set {
 	return []set{avx2, portable}
 }
 
-func (s set) scan(masks []uint64, tiles []int8, count, stride int, p *Probes) {
+func (s set) scan(masks []uint64, count int, front, back *Tiles, p *Probes) {
 	switch s {
 	case vnni:
-		scanVNNI(&masks[0], &tiles[0], count, stride, p.width, &p.values[0], &p.biased[0], len(p.floors))
+		scanVNNI(&masks[0], count, front, back, p.width, &p.values[0], &p.biased[0], len(p.floors))
 	case avx2:
-		scanAVX2(&masks[0], &tiles[0], count, stride, p.width, &p.values[0], &p.floors[0], len(p.floors))
+		scanAVX2(&masks[0], count, front, back, p.width, &p.values[0], &p.floors[0], len(p.floors))
 	default:
-		scanGo(masks, tiles, count, stride, p)
+		scanGo(masks, count, front, back, p)
 	}
 }
 
@@ -53,10 +53,10 @@ func Prefetch(p *[256]int8)
 func productsAVX2(sums *[FloatLanes]float32, a, b *float32, n int)
 
 //go:noescape
-func scanVNNI(masks *uint64, tiles *int8, count, stride, width int, values *int8, floors *int32, probes int)
+func scanVNNI(masks *uint64, count int, front, back *Tiles, width int, values *int8, floors *int32, probes int)
 
 //go:noescape
-func scanAVX2(masks *uint64, tiles *int8, count, stride, width int, values *int8, floors *int32, probes int)
+func scanAVX2(masks *uint64, count int, front, back *Tiles, width int, values *int8, floors *int32, probes int)
 
 //go:noescape
 func dotAVX2(a, b *int8, n int) int32

@@ -1,16 +1,45 @@
+#include "go_asm.h"
 #include "textflag.h"
 
 // Both scans use these registers:
-//   DI  next mask         SI  this tile        R8   tiles left    R9  width
-//   R10 next probe value  R11 next floor       R12  probes left
-//   AX  next group of rows   DX  stride        CX   values left in the probe
+//   DI  next mask         SI  this front tile  DX   this back tile  R8  tiles left
+//   R10 next probe value  R11 next floor       R12  probes left     R9  width
+//   AX  next group of rows                     CX   values left in the probe
+//   R14 the values in back
 
-// PREFETCH asks for the same group two tiles on. Past the end, that cannot fault.
+#define START \
+	MOVQ masks+0(FP), DI;      \
+	MOVQ count+8(FP), R8;      \
+	MOVQ front+16(FP), AX;     \
+	MOVQ Tiles_Values(AX), SI; \
+	MOVQ back+24(FP), AX;      \
+	MOVQ Tiles_Values(AX), DX; \
+	MOVQ Tiles_Width(AX), R14; \
+	MOVQ width+32(FP), R9
+
+// NEXTGROUP leaves the zero flag set after the last.
+#define NEXTGROUP \
+	ADDQ    $256, AX; \
+	ADDQ    $4, R10;  \
+	SUBQ    $4, CX;   \
+	CMPQ    CX, R14;  \
+	CMOVQEQ DX, AX;   \
+	TESTQ   CX, CX
+
+// So does NEXTTILE.
+#define NEXTTILE \
+	MOVQ front+16(FP), AX;     \
+	ADDQ Tiles_Stride(AX), SI; \
+	MOVQ back+24(FP), AX;      \
+	ADDQ Tiles_Stride(AX), DX; \
+	DECQ R8
+
+// PREFETCH looks about two tiles on. Past the end, that cannot fault.
 #define PREFETCH \
-	PREFETCHT0 0(AX)(DX*2);   \
-	PREFETCHT0 64(AX)(DX*2);  \
-	PREFETCHT0 128(AX)(DX*2); \
-	PREFETCHT0 192(AX)(DX*2)
+	PREFETCHT0 5120(AX); \
+	PREFETCHT0 5184(AX); \
+	PREFETCHT0 5248(AX); \
+	PREFETCHT0 5312(AX)
 
 #define ZERO4(a, b, c, d) \
 	VPXORD a, a, a; VPXORD b, b, b; VPXORD c, c, c; VPXORD d, d, d
@@ -43,13 +72,9 @@
 	ADDQ         $4, R11;        \
 	ADDQ         $8, DI
 
-// func scanVNNI(masks *uint64, tiles *int8, count, stride, width int, values *int8, floors *int32, probes int)
+// func scanVNNI(masks *uint64, count int, front, back *Tiles, width int, values *int8, floors *int32, probes int)
 TEXT ·scanVNNI(SB), NOSPLIT, $0-64
-	MOVQ         masks+0(FP), DI
-	MOVQ         tiles+8(FP), SI
-	MOVQ         count+16(FP), R8
-	MOVQ         stride+24(FP), DX
-	MOVQ         width+32(FP), R9
+	START
 	LEAQ         (R9)(R9*2), R13
 	MOVL         $0x80808080, AX
 	VPBROADCASTD AX, Z31
@@ -77,9 +102,7 @@ fourGroup:
 	MULTIPLY((R10)(R9*1), Z4, Z5, Z6, Z7)
 	MULTIPLY((R10)(R9*2), Z8, Z9, Z10, Z11)
 	MULTIPLY((R10)(R13*1), Z12, Z13, Z14, Z21)
-	ADDQ $256, AX
-	ADDQ $4, R10
-	SUBQ $4, CX
+	NEXTGROUP
 	JNZ  fourGroup
 	EMIT(Z0, Z1, Z2, Z3)
 	EMIT(Z4, Z5, Z6, Z7)
@@ -98,9 +121,7 @@ oneGroup:
 	PREFETCH
 	ROWS
 	MULTIPLY((R10), Z0, Z1, Z2, Z3)
-	ADDQ $256, AX
-	ADDQ $4, R10
-	SUBQ $4, CX
+	NEXTGROUP
 	JNZ  oneGroup
 	EMIT(Z0, Z1, Z2, Z3)
 	DECQ R12
@@ -110,8 +131,7 @@ next:
 	JGE   four
 	TESTQ R12, R12
 	JNZ   one
-	ADDQ  DX, SI
-	DECQ  R8
+	NEXTTILE
 	JNZ   tile
 	VZEROUPPER
 	RET
@@ -133,13 +153,9 @@ next:
 	NOTL      BX;           \
 	MOVB      BX, offset(DI)
 
-// func scanAVX2(masks *uint64, tiles *int8, count, stride, width int, values *int8, floors *int32, probes int)
+// func scanAVX2(masks *uint64, count int, front, back *Tiles, width int, values *int8, floors *int32, probes int)
 TEXT ·scanAVX2(SB), NOSPLIT, $0-64
-	MOVQ     masks+0(FP), DI
-	MOVQ     tiles+8(FP), SI
-	MOVQ     count+16(FP), R8
-	MOVQ     stride+24(FP), DX
-	MOVQ     width+32(FP), R9
+	START
 	VPCMPEQW Y14, Y14, Y14
 	VPSRLW   $15, Y14, Y14
 
@@ -172,9 +188,7 @@ group:
 	STEP(160, Y5)
 	STEP(192, Y6)
 	STEP(224, Y7)
-	ADDQ         $256, AX
-	ADDQ         $4, R10
-	SUBQ         $4, CX
+	NEXTGROUP
 	JNZ          group
 
 	VPBROADCASTD (R11), Y8
@@ -191,8 +205,7 @@ group:
 	DECQ         R12
 	JNZ          probe
 
-	ADDQ DX, SI
-	DECQ R8
+	NEXTTILE
 	JNZ  tile
 	VZEROUPPER
 	RET

@@ -12,12 +12,12 @@ func supported() []set {
 	return []set{portable}
 }
 
-func (s set) scan(masks []uint64, tiles []int8, count, stride int, p *Probes) {
+func (s set) scan(masks []uint64, count int, front, back *Tiles, p *Probes) {
 	if s == portable {
-		scanGo(masks, tiles, count, stride, p)
+		scanGo(masks, count, front, back, p)
 		return
 	}
-	scanNEON(&masks[0], &tiles[0], count, stride, p.width, &p.values[0], &p.floors[0], len(p.floors))
+	scanNEON(&masks[0], count, front, back, p.width, &p.values[0], &p.floors[0], len(p.floors))
 }
 
 func (s set) dot(a, b []int8) int32 {
@@ -44,7 +44,7 @@ func Prefetch(p *[256]int8)
 func productsNEON(sums *[FloatLanes]float32, a, b *float32, n int)
 
 //go:noescape
-func scanNEON(masks *uint64, tiles *int8, count, stride, width int, values *int8, floors *int32, probes int)
+func scanNEON(masks *uint64, count int, front, back *Tiles, width int, values *int8, floors *int32, probes int)
 
 //go:noescape
 func dotNEON(a, b *int8, n int) int32

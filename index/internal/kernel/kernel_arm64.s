@@ -1,3 +1,4 @@
+#include "go_asm.h"
 #include "textflag.h"
 
 // The assembler has no names for these. The operands are register numbers.
@@ -29,12 +30,17 @@
 	VUZP1 c.B16, a.B16, a.B16; \
 	VAND  V21.B16, a.B16, a.B16
 
-// func scanNEON(masks *uint64, tiles *int8, count, stride, width int, values *int8, floors *int32, probes int)
+// func scanNEON(masks *uint64, count int, front, back *Tiles, width int, values *int8, floors *int32, probes int)
 TEXT ·scanNEON(SB), NOSPLIT, $0-64
 	MOVD masks+0(FP), R0
-	MOVD tiles+8(FP), R1
-	MOVD count+16(FP), R2
-	MOVD stride+24(FP), R10
+	MOVD count+8(FP), R2
+	MOVD front+16(FP), R4
+	MOVD Tiles_Values(R4), R1
+	MOVD Tiles_Stride(R4), R10
+	MOVD back+24(FP), R4
+	MOVD Tiles_Values(R4), R11
+	MOVD Tiles_Stride(R4), R12
+	MOVD Tiles_Width(R4), R13
 	MOVD width+32(FP), R3
 	MOVD $0x8040201008040201, R4
 	VDUP R4, V21.D2
@@ -58,8 +64,10 @@ group:
 	STEP(4)
 	STEP(8)
 	STEP(12)
-	SUBS    $4, R8
-	BNE     group
+	SUB     $4, R8
+	CMP     R13, R8
+	CSEL    EQ, R11, R7, R7 // on from the front tile to the back one
+	CBNZ    R8, group
 
 	VLD1R.P 4(R5), [V20.S4]
 	BITS(0, V0, V1, V2, V3)
@@ -76,6 +84,7 @@ group:
 	BNE     probe
 
 	ADD  R10, R1
+	ADD  R12, R11
 	SUBS $1, R2
 	BNE  tile
 	RET

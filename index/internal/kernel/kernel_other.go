@@ -4,8 +4,8 @@ package kernel
 
 func supported() []set { return []set{portable} }
 
-func (set) scan(masks []uint64, tiles []int8, count, stride int, p *Probes) {
-	scanGo(masks, tiles, count, stride, p)
+func (set) scan(masks []uint64, count int, front, back *Tiles, p *Probes) {
+	scanGo(masks, count, front, back, p)
 }
 
 func (set) dot(a, b []int8) int32 { return dotGo(a, b) }

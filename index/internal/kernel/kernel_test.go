@@ -26,11 +26,20 @@ func TestScanEqualsItsDefinition(t *testing.T) {
 		for probes := 1; probes <= 9; probes++ {
 			count, extreme := 1+rng.IntN(3), rng.IntN(2) == 0
 			shift := rng.IntN(64) * (probes % 2)
-			stride := TileRows * (width + Lanes*rng.IntN(3))
-			tiles := fill(rng, fenced(t, shift+(count-1)*stride+TileRows*width, probes%4 != 0)[shift:], extreme)
+			split := Lanes * (1 + rng.IntN(width/Lanes))
+			tiles := func(width int) *Tiles {
+				stride := TileRows * (width + Lanes*rng.IntN(3))
+				values := fenced(t, shift+(count-1)*stride+max(TileRows*width, 1), probes%4 != 0)
+				return &Tiles{fill(rng, values[shift:], extreme), stride, width}
+			}
+			front, back := tiles(split), tiles(width-split)
 			dot := func(row int, q []int8) (sum int32) {
 				for i, v := range q {
-					sum += int32(v) * int32(tiles[row/TileRows*stride+Offset(row%TileRows, i)])
+					from := front
+					if i >= split {
+						from, i = back, i-split
+					}
+					sum += int32(v) * int32(from.Values[row/TileRows*from.Stride+Offset(row%TileRows, i)])
 				}
 				return sum
 			}
@@ -48,7 +57,7 @@ func TestScanEqualsItsDefinition(t *testing.T) {
 			}
 			for _, s := range supported() {
 				got := make([]uint64, len(want))
-				s.scan(got, tiles, count, stride, &p)
+				s.scan(got, count, front, back, &p)
 				if !slices.Equal(got, want) {
 					t.Fatalf("%s, width %d, %d probes: got %x, want %x", s, width, probes, got, want)
 				}

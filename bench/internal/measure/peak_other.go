@@ -1,7 +1,0 @@
-//go:build !linux
-
-package measure
-
-import "os"
-
-func peak(*os.ProcessState) int64 { return 0 }
