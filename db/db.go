@@ -29,9 +29,9 @@ type Options struct {
 	// IndexOnly keeps all that searches need of new images, but not their files.
 	IndexOnly bool
 
-	// MaxPixels and MaxFileSize are the largest image that Decode accepts. They
-	// default to 500 megapixels and 1 GiB. A file must be under 2 GiB.
-	MaxPixels, MaxFileSize int64
+	// These bound the images that Decode accepts. They default to 500 megapixels,
+	// 1 GiB, and 4 GiB of memory to decode one. A file must be under 2 GiB.
+	MaxPixels, MaxFileSize, MaxMemory int64
 
 	// Features are the caller's own, beside the built-in ones.
 	Features []Feature
@@ -46,7 +46,7 @@ type Options struct {
 }
 
 func (o *Options) limits() raster.Limits {
-	return raster.Limits{MaxPixels: o.MaxPixels, MaxFileSize: o.MaxFileSize}
+	return raster.Limits{MaxPixels: o.MaxPixels, MaxFileSize: o.MaxFileSize, MaxMemory: o.MaxMemory}
 }
 
 // A DB is an open store. It is safe for concurrent use.
@@ -107,9 +107,9 @@ func open(dir string, mode store.Mode, options Options) (*DB, error) {
 	if dir == "" {
 		return nil, fmt.Errorf("%w: the store's folder has no name", ErrInvalidArgument)
 	}
-	if options.MaxPixels < 0 || options.MaxFileSize < 0 || options.MaxFileSize > math.MaxInt32 ||
-		options.Witnesses < 0 || options.Witnesses > AllWitnesses {
-		return nil, fmt.Errorf("%w: MaxPixels, MaxFileSize and Witnesses must not be negative, and the last two must be under 2^31", ErrInvalidArgument)
+	if min(options.MaxPixels, options.MaxFileSize, options.MaxMemory, int64(options.Witnesses)) < 0 ||
+		max(options.MaxFileSize, int64(options.Witnesses)) > math.MaxInt32 {
+		return nil, fmt.Errorf("%w: no option may be negative, and MaxFileSize and Witnesses must be under 2^31", ErrInvalidArgument)
 	}
 	features, err := newFeatureSet(options.Features)
 	if err != nil {

@@ -2,6 +2,7 @@ package db_test
 
 import (
 	"bytes"
+	"cmp"
 	"image"
 	"math"
 	"math/rand/v2"
@@ -179,6 +180,22 @@ func TestExplain(t *testing.T) {
 		// Every image is a witness here, so the default planner knows the counts.
 		if miss := s[2].Predicted.Passed - len(matches); planner == "joint" && max(miss, -miss) > 1 || planner == "prob" && s[0].Layer != model[0] {
 			t.Errorf("got %+v", e)
+		}
+	}
+}
+
+func TestCompareGivesTheLayersOfItsDistance(t *testing.T) {
+	store := open(t, t.TempDir(), nil)
+	a := must(store.Decode(specimens()[0].file))
+	for i, s := range specimens()[:12] {
+		c := must(store.Compare(a, must(store.Decode(s.file)), db.AnyOrientation()))
+		worst := map[string]float64{}
+		for _, l := range c.Layers {
+			scale, _, _ := strings.Cut(l.Name, ":")
+			worst[scale] = max(worst[scale], l.Distance)
+		}
+		if c.Match != specimens()[0].match(s, true) || c.Distance != cmp.Or(worst["edited"], worst["same"]) || (worst["same"] > db.Same) != (c.Distance > db.Same) {
+			t.Errorf("%d: got %+v", i, c)
 		}
 	}
 }

@@ -65,7 +65,8 @@ type Comparison struct {
 	// the query. It has no key.
 	Match
 
-	// Layers are the parts of that distance, which is the largest of them.
+	// Layers are the parts of that distance. Those of Same come first. If any is
+	// past Same, those of Edited follow, and the distance is the greatest of these.
 	Layers []Measure
 
 	// Features are the distances by each feature that both images have.
@@ -85,7 +86,11 @@ func (db *DB) Compare(a, b *Image, options ...SearchOption) (c Comparison, err e
 	if err = cmp.Or(db.usable(), a.check(), b.check(), err); err != nil {
 		return c, err
 	}
-	c.Match, _ = (&copies{query: a.picture.queries[s.turned](), threshold: 1}).compare("", b.picture.raster)
+	query := a.picture.queries[s.turned]()
+	c.Match, _ = (&copies{query: query, threshold: 1}).compare("", b.picture.raster)
+	for _, l := range query.Layers(b.picture.raster, c.Orientation) {
+		c.Layers = append(c.Layers, Measure(l))
+	}
 	var values [2][][]byte
 	for i, img := range []*Image{a, b} {
 		var computed codec.Features

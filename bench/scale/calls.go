@@ -158,5 +158,26 @@ func (c *column) writes() {
 	}
 	c.row("`Put`, 1,000 a commit: each, + its upkeep", inBulk(put))
 	c.row("`Delete`, 1,000 a commit: each, + its upkeep", inBulk(remove))
+	c.row("`Edited` and heap an image, after replacing all three times", func() any {
+		before := measure.Heap()
+		edited := c.each(store, func(tx *db.Txn, _ int, q *db.Image) error { return errOf(tx.Similar(q, db.Edited)) })
+		fresh, loaded := edited(), measure.Heap()
+		c.replaceAll(store, 3)
+		return fmt.Sprintf("%s (from %s), %d B (from %d)", edited(), fresh, (measure.Heap()-before)/int64(c.images), (loaded-before)/int64(c.images))
+	})
 	measure.Check(store.Close())
+}
+
+// replaceAll puts every image again, in a scattered order, and waits for the upkeep.
+func (c *column) replaceAll(store *db.DB, times int) {
+	const group = 100
+	measure.Check(corpus.Each(times*c.images/group, func(first int) error {
+		return store.Update(c.ctx, func(tx *db.Txn) (err error) {
+			for i := first * group; i < (first+1)*group && err == nil; i++ {
+				err = tx.Put(c.key(i), measure.Must(tx.Get(c.key(i))))
+			}
+			return err
+		})
+	}))
+	measure.Check(store.Compact(c.ctx))
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/axialdb/axialdb/bench/internal/measure"
+	"github.com/axialdb/axialdb/codec"
+	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/index"
 	"github.com/axialdb/axialdb/index/axial"
 	"github.com/axialdb/axialdb/index/feature"
@@ -36,7 +38,7 @@ func probe(s feature.Signature) []feature.Probe {
 }
 
 // oneView compares with FAISS's time and answers, if it has them.
-func oneView(rows, queries []feature.Signature, flat time.Duration, answers [][]uint64) {
+func oneView(rows, queries []feature.Signature, files [][]byte, flat time.Duration, answers [][]uint64) {
 	for i, basis := range []*index.Basis{index.Fixed(), trained(rows)} {
 		columns := add(new(index.Columns), basis, rows, 0, len(rows))
 		runtime.GC()
@@ -47,8 +49,23 @@ func oneView(rows, queries []feature.Signature, flat time.Duration, answers [][]
 		if flat > 0 {
 			fmt.Printf(", %.1fx FAISS; %s", measure.Ratio(flat, times.Median()), agreement(columns, rows, queries, answers))
 		}
-		fmt.Println()
+		var views [][]feature.Probe
+		for _, file := range files[:min(len(files), 60)] {
+			views = append(views, feature.NewQuery(measure.Must(raster.Decode(file, raster.Limits{})), false).Probes(feature.Edited))
+		}
+		measure.OnThreads(1, func() { times = measure.Repeat(len(views), func(i int) { columns.Search(views[i]) }) })
+		fmt.Printf("\n  the views of Edited: %s; %s\n", measure.Show(times.Median()), storedSize(basis, rows))
 	}
+}
+
+func storedSize(basis *index.Basis, rows []feature.Signature) string {
+	n, stored := min(len(rows), 10_000), 0
+	for i := range n {
+		v := codec.Vector{Signatures: rows[i][:], Coefficients: basis.Coefficients(rows[i : i+1])}
+		stored += len(v.Append(nil))
+	}
+	values := len(rows[0]) + basis.Size()
+	return fmt.Sprintf("a vector is %d bytes in float32, %d quantised and %.1f stored", 4*values, len(rows[0])+basis.Width(), float64(stored)/float64(n))
 }
 
 func agreement(columns *index.Columns, rows, queries []feature.Signature, answers [][]uint64) string {

@@ -49,7 +49,7 @@ func main() {
 	}
 	var queries []feature.Signature
 	for _, file := range files {
-		queries = append(queries, measure.Must(signature(file)))
+		queries = append(queries, feature.Signatures(measure.Must(raster.Decode(file, raster.Limits{})))[0])
 	}
 	var flat time.Duration
 	var peer faissResult
@@ -60,8 +60,8 @@ func main() {
 		fmt.Printf("FAISS %s, IndexFlatIP: %s\n", peer.Build, measure.Show(flat))
 		fmt.Printf("chromem-go, ten nearest: %s\n", measure.Show(timeChromem(rows, queries).Median()))
 	}
-	oneView(rows, queries, flat, peer.Found)
-	if !*alone && runtime.GOARCH == "amd64" && index.Kernel() != "avx2" {
+	oneView(rows, queries, files, flat, peer.Found)
+	if !*alone && !*api && runtime.GOARCH == "amd64" && index.Kernel() != "avx2" {
 		cmd := exec.Command(os.Args[0], append([]string{"-alone", "-work", *work, "-n", fmt.Sprint(*images)}, flag.Args()...)...)
 		cmd.Stdout, cmd.Stderr, cmd.Env = os.Stdout, os.Stderr, append(os.Environ(), "GODEBUG=cpu.avx512f=off")
 		measure.Check(cmd.Run())
@@ -71,19 +71,12 @@ func main() {
 	}
 }
 
-func signature(file []byte) (feature.Signature, error) {
-	r, err := raster.Decode(file, raster.Limits{})
-	if err != nil {
-		return feature.Signature{}, err
-	}
-	return feature.Signatures(r)[0], nil
-}
-
 func asBytes(rows []feature.Signature) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(rows))), len(rows)*len(feature.Signature{}))
 }
 
-// signatures returns the plain view of each image.
+// signatures returns the plain view of each image. Past two million, it takes 25
+// crops of each, which are quicker to make than as many images.
 func signatures(photos *corpus.Photos) []feature.Signature {
 	rows, path := make([]feature.Signature, *images), filepath.Join(*work, fmt.Sprint("signatures-", *images))
 	if f, err := os.Open(path); err == nil {
@@ -91,9 +84,21 @@ func signatures(photos *corpus.Photos) []feature.Signature {
 		measure.Check(f.Close())
 		return rows
 	}
-	measure.Check(photos.Images(len(rows), func(i int, file []byte) (err error) {
-		rows[i], err = signature(file)
-		return err
+	each := 1
+	if len(rows) > 2_000_000 {
+		each = 25
+	}
+	measure.Check(photos.Images((len(rows)+each-1)/each, func(i int, file []byte) error {
+		r, err := raster.Decode(file, raster.Limits{})
+		if err != nil {
+			return err
+		}
+		if rows[i*each] = feature.Signatures(r)[0]; each > 1 {
+			for j, view := range feature.NewQuery(r, false).Probes(feature.Edited)[:min(each, len(rows)-i*each)] {
+				rows[i*each+j] = view.Signature
+			}
+		}
+		return nil
 	}))
 	measure.Check(os.WriteFile(path, asBytes(rows), 0o600))
 	return rows

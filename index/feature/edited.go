@@ -15,27 +15,28 @@ func editedScore(distance float64) float64 { return (distance - Same) / (Edited 
 
 // measureEdited finds where b lies on a, and scores them by the worst of its
 // layers. The cheap layers come first, and it stops once past threshold.
-func measureEdited(a, b *picture, threshold float64) (Match, bool) {
+func measureEdited(a, b *picture, threshold float64, t *trace) (Match, bool) {
 	var m Match
-	within := func(score float64) bool {
+	within := func(layer string, score float64) bool {
+		t.note(layer, editedDistance(score))
 		m.Distance = max(m.Distance, editedDistance(score))
 		return m.Distance <= threshold
 	}
 
 	from, to, correlation := bestGuess(a, b)
-	if !within((1 - correlation) / editedSlack) {
+	if !within("edited: views", (1-correlation)/editedSlack) {
 		return Match{}, false
 	}
 	fit := onto(from.view.x.centre, from.view.y.centre, from.view.x.length, from.view.y.length).inverse()
 	for i := range levels {
 		var score float32
-		if fit, score = levels[i].align(from.sheet, to, fit); !within(float64(score)) {
+		if fit, score = levels[i].align(from.sheet, to, fit); !within("edited: alignment", float64(score)) {
 			return Match{}, false
 		}
 	}
 	shared := newOverlap(from.sheet, to, fit)
 	d := shared.compareDetail()
-	if !within(float64(d.score())) || !within(float64(shared.colourScore(&d))) {
+	if !within("edited: detail", float64(d.score())) || !within("edited: colour", float64(shared.colourScore(&d))) {
 		return Match{}, false
 	}
 	across := from.sheet.place().inverse().then(fit).then(to.place())

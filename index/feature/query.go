@@ -66,7 +66,7 @@ func (q *Query) Compare(stored *raster.Raster, threshold float64) (best Match, f
 	other := borrowPicture(stored)
 	defer pictures.Put(other)
 	for o := range Orientation(len(q.turns())) {
-		if m, ok := q.compareTurned(o, other, threshold); ok && (!found || m.Distance < best.Distance) {
+		if m, ok := q.compareTurned(o, other, threshold, nil); ok && (!found || m.Distance < best.Distance) {
 			best, found, threshold = m, true, m.Distance
 		}
 	}
@@ -75,8 +75,8 @@ func (q *Query) Compare(stored *raster.Raster, threshold float64) (best Match, f
 
 // compareTurned takes the greater of the measures from each picture to the
 // other, which is what makes the distance symmetric.
-func (q *Query) compareTurned(o Orientation, stored *picture, threshold float64) (Match, bool) {
-	m, ok := measure(q.turns()[o], stored, threshold)
+func (q *Query) compareTurned(o Orientation, stored *picture, threshold float64, t *trace) (Match, bool) {
+	m, ok := measure(q.turns()[o], stored, threshold, t)
 	if !ok || o == 0 && m.Distance <= Same { // the layers of Same are symmetric already
 		return m, ok
 	}
@@ -84,7 +84,7 @@ func (q *Query) compareTurned(o Orientation, stored *picture, threshold float64)
 		stored = borrowPicture(o.inverse().turnRaster(stored.raster))
 		defer pictures.Put(stored)
 	}
-	back, ok := measure(stored, q.turns()[0], threshold)
+	back, ok := measure(stored, q.turns()[0], threshold, t)
 	m.Distance = max(m.Distance, back.Distance)
 	m.Orientation, m.Query = o, o.inverse().turnRect(m.Query)
 	return m, ok
@@ -92,14 +92,14 @@ func (q *Query) compareTurned(o Orientation, stored *picture, threshold float64)
 
 // measure is the distance from a to b. It is on the scale of Same if they pass
 // all its layers, and otherwise on the scale of Edited.
-func measure(a, b *picture, threshold float64) (Match, bool) {
+func measure(a, b *picture, threshold float64, t *trace) (Match, bool) {
 	m := Match{Query: Rect{0, 0, 1, 1}, Stored: Rect{0, 0, 1, 1}}
-	if score := sameScore(a, b); score <= 1 {
+	if score := sameScore(a, b, t); score <= 1 {
 		m.Distance = Same * score
 		return m, m.Distance <= threshold
 	}
 	if threshold <= Same {
 		return Match{}, false
 	}
-	return measureEdited(a, b, threshold)
+	return measureEdited(a, b, threshold, t)
 }

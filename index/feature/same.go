@@ -16,29 +16,34 @@ func sameSlack(r *raster.Raster) float64 {
 // sameScore is at most 1 if a and b differ only as re-encoding and resizing
 // would make them. It is the worst of its layers, or any value above 1 once a
 // layer is. It is exactly symmetric.
-func sameScore(a, b *picture) float64 {
+func sameScore(a, b *picture, t *trace) (score float64) {
+	layer := func(name string, s float64) {
+		score = max(score, s)
+		t.note(name, min(Same*s, 1))
+	}
 	ra, rb := a.raster, b.raster
 	if ra.LaterFrames != rb.LaterFrames || exactSolid(ra) && exactSolid(rb) && colourOf(ra) != colourOf(rb) {
-		return math.Inf(1)
+		layer("same: frames or solid colour", math.Inf(1))
 	}
-	gate := (1 - Correlation(&a.plain.row, &b.plain.row)) / min(sameSlack(ra), sameSlack(rb))
-	score := max(gate, shapeScore(ra, rb))
+	layer("same: signature", (1-Correlation(&a.plain.row, &b.plain.row))/min(sameSlack(ra), sameSlack(rb)))
+	layer("same: shape", shapeScore(ra, rb))
 	rimless := raggedAgainstOpaque(ra, rb) || raggedAgainstOpaque(rb, ra)
 	width, height := min(ra.Width, rb.Width), min(ra.Height, rb.Height)
 	for _, p := range [...]struct {
+		name string
 		a, b []uint8
 		kind *planeKind
 	}{
-		{ra.Y[:], rb.Y[:], &lumaPlane},
-		{ra.Cb[:], rb.Cb[:], &chromaPlane},
-		{ra.Cr[:], rb.Cr[:], &chromaPlane},
-		{alphaOf(ra), alphaOf(rb), &lumaPlane},
+		{"same: luminance", ra.Y[:], rb.Y[:], &lumaPlane},
+		{"same: blue chroma", ra.Cb[:], rb.Cb[:], &chromaPlane},
+		{"same: red chroma", ra.Cr[:], rb.Cr[:], &chromaPlane},
+		{"same: alpha", alphaOf(ra), alphaOf(rb), &lumaPlane},
 	} {
-		if score > 1 {
+		if score > 1 && t == nil {
 			break
 		}
 		if &p.a[0] != &p.b[0] {
-			score = max(score, float64(p.kind.score(p.a, p.b, width, height, rimless)))
+			layer(p.name, float64(p.kind.score(p.a, p.b, width, height, rimless)))
 		}
 	}
 	return score

@@ -93,15 +93,15 @@ func (a *app) compare(d *decoder, paths []string, options []db.SearchOption) (er
 			a.result(nil, "  shares %.0f to %.0f%% across and %.0f to %.0f%% down", 100*part.X0, 100*part.X1, 100*part.Y0, 100*part.Y1)
 		}
 	}
-	a.result(nil, "\n%-18s  %s: %s", "verdict", row.Verdict, why)
-	a.result(nil, "%-18s  %.4f, %v (same is up to %v, edited up to %v)", "distance", c.Distance, c.Orientation, db.Same, db.Edited)
+	a.result(nil, "\n%-20s  %s: %s", "verdict", row.Verdict, why)
+	a.result(nil, "%-20s  %.4f, %v (same is up to %v, edited up to %v)", "distance", c.Distance, c.Orientation, db.Same, db.Edited)
 	row.Layers = a.printMeasures(c.Layers)
 	finding := cmp.Or(confirmation.Reason, "confirmed")
 	if w := confirmation.Where; !w.Empty() {
 		row.Where = []int{w.Min.X, w.Min.Y, w.Max.X, w.Max.Y}
 		finding += fmt.Sprintf("; see %v in the smaller", w)
 	}
-	a.result(nil, "%-18s  %s\nfeatures", "full resolution", finding)
+	a.result(nil, "%-20s  %s\nfeatures", "full resolution", finding)
 	row.Features = a.printMeasures(c.Features)
 	a.result(row, "")
 	return nil
@@ -111,7 +111,7 @@ func (c *console) printMeasures(measures []db.Measure) []measureRow {
 	rows := make([]measureRow, len(measures))
 	for i, m := range measures {
 		rows[i] = measureRow(m)
-		c.result(nil, "  %-16s  %.4f", m.Name, m.Distance)
+		c.result(nil, "  %-18s  %.4f", m.Name, m.Distance)
 	}
 	return rows
 }

@@ -84,6 +84,9 @@ func Files(a, b []byte, limits raster.Limits) (Result, error) {
 		if h.resized {
 			q = shrink(q, large.size, p.y)
 		}
+		if h.lossy {
+			p, q = withoutRim(p, q, h), withoutRim(q, p, h)
+		}
 		worst := compare(p, q, h)
 		if worst.score <= tolerated {
 			return Result{Same: true}, nil

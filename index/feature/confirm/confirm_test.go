@@ -350,3 +350,24 @@ func ExampleFiles() {
 	// true ""
 	// false "a detail differs"
 }
+
+func TestAJPEGNeedNotKeepARaggedRim(t *testing.T) {
+	scene := imagetest.Scene(1, 240, 160)
+	for rows, same := range map[int]bool{1: true, 6: false} {
+		ragged := paint(240, 160, func(x, y int) color.Color {
+			c := color.NRGBA(scene.RGBAAt(x, y))
+			if y >= 160-rows {
+				c.A = 60
+			}
+			return c
+		})
+		for _, ground := range []color.Color{color.White, color.Black} {
+			flat := imagetest.Flatten(ragged, ground)
+			for _, copied := range []image.Image{flat, half(flat, draw.CatmullRom)} {
+				if r := files(t, imagetest.PNG(ragged), imagetest.JPEG(copied, 80)); r.Same != same {
+					t.Errorf("%d clear rows, on %v, at %v: %+v", rows, ground, copied.Bounds().Size(), r)
+				}
+			}
+		}
+	}
+}
