@@ -6,11 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db/internal/store"
-	"github.com/axialdb/axialdb/index"
 )
 
 // Backup streams one snapshot to w, while writes go on, holding one image in
@@ -18,16 +21,14 @@ import (
 func (db *DB) Backup(ctx context.Context, w io.Writer) error {
 	return db.View(ctx, func(tx *Txn) error {
 		out, count := codec.NewBackupWriter(w), uint64(0)
-		for key, err := range tx.Keys("") {
-			var img *Image
-			if err == nil {
-				img, err = tx.Get(key)
+		for e, err := range tx.snapshot.records.Entries("") {
+			var img *codec.BackupImage
+			if err = cmp.Or(err, ctx.Err()); err == nil {
+				img, err = db.readParts(tx.snapshot.records, e)
+				err = keyError(e.Key, err)
 			}
 			if err == nil {
-				err = out.Write(&codec.BackupImage{
-					Key: key, Size: img.picture.size, ModTime: img.modTime, Metadata: img.metadata,
-					Attached: codec.AppendNamed(nil, img.attached), Raster: img.picture.packed(), File: img.file,
-				})
+				err = out.Write(img)
 			}
 			if err != nil {
 				return err
@@ -46,37 +47,12 @@ func (db *DB) Backup(ctx context.Context, w io.Writer) error {
 func Restore(ctx context.Context, dir string, r io.Reader) error {
 	in, err := codec.NewBackupReader(r)
 	if err == nil {
-		err = fill(ctx, dir, func(put func(string, *Image) error) error { return readBackup(in, put) })
+		err = fill(ctx, dir, in.Read)
 	}
 	if errors.Is(err, codec.ErrMalformed) {
 		return fmt.Errorf("%w: %w", ErrBadBackup, err)
 	}
 	return err
-}
-
-func readBackup(in *codec.BackupReader, put func(string, *Image) error) error {
-	for {
-		b, err := in.Read()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-		r, err := codec.DecodeRaster(b.Raster)
-		if err != nil {
-			return err
-		}
-		img := (&Image{picture: newPicture(r, b.Raster, b.Size), modTime: b.ModTime}).WithMetadata(b.Metadata)
-		if img.attached, err = codec.DecodeNamed(b.Attached); err != nil {
-			return err
-		}
-		if len(b.File) > 0 {
-			img.file = b.File
-		}
-		if err := put(b.Key, img); err != nil {
-			return err
-		}
-	}
 }
 
 // Salvage copies every sound image of a damaged store into a new one, in a
@@ -90,22 +66,22 @@ func Salvage(ctx context.Context, from, to string) (report Report, err error) {
 		return report, err
 	}
 	err = damaged.View(ctx, func(tx *Txn) error {
-		return fill(ctx, to, func(put func(string, *Image) error) error {
-			for key, err := range tx.Keys("") {
-				var img *Image
+		entries, stop := iter.Pull2(tx.snapshot.records.Entries(""))
+		defer stop()
+		return fill(ctx, to, func() (img *codec.BackupImage, _ error) {
+			for e, err, more := entries(); more; e, err, more = entries() {
 				if err == nil {
-					img, err = tx.Get(key)
+					img, err = damaged.readParts(tx.snapshot.records, e)
 				}
-				if err != nil {
-					err = report.note(Damage{Key: key, Err: withoutKey(key, err)})
-				} else if err = put(key, img); err == nil {
+				if err == nil {
 					report.Images++
+					return img, nil
 				}
-				if err != nil {
-					return err
+				if err := report.note(Damage{Key: cmp.Or(e, new(store.Entry)).Key, Err: err}); err != nil {
+					return nil, err
 				}
 			}
-			return nil
+			return nil, io.EOF
 		})
 	})
 	if err = errors.Join(err, damaged.Close()); err != nil {
@@ -114,16 +90,8 @@ func Salvage(ctx context.Context, from, to string) (report Report, err error) {
 	return report, report.err()
 }
 
-// withoutKey undoes keyError.
-func withoutKey(key string, err error) error {
-	if inner := errors.Unwrap(err); key != "" && inner != nil {
-		return inner
-	}
-	return err
-}
-
-// fill makes a store of the images that each puts, or leaves nothing.
-func fill(ctx context.Context, dir string, each func(put func(key string, img *Image) error) error) (err error) {
+// fill makes a store of the images that next gives until io.EOF, or leaves nothing.
+func fill(ctx context.Context, dir string, next func() (*codec.BackupImage, error)) (err error) {
 	_, absent := os.Lstat(dir)
 	db, err := open(dir, store.Stage, Options{})
 	if err != nil {
@@ -134,36 +102,37 @@ func fill(ctx context.Context, dir string, each func(put func(key string, img *I
 			_ = os.Remove(dir) // only if it is empty
 		}
 	}()
-
-	const groupImages, groupBytes = 256, 16 << 20
-	var group []change
-	size := 0
-	flush := func() error {
-		defer func() { group, size = nil, 0 }()
-		index.Spread(len(group), 1, func(tasks func(func(int) bool)) {
-			for i := range tasks {
-				_ = db.prepare(group[i].image.picture) // fails only for a caller's feature
+	workers, ctx := errgroup.WithContext(ctx)
+	workers.SetLimit(runtime.GOMAXPROCS(0) + 1) // one may be waiting for the disk
+	for err == nil {
+		const groupImages, groupBytes = 128, 4 << 20
+		var group []*codec.BackupImage
+		for size := 0; err == nil && len(group) < groupImages && size < groupBytes; {
+			var img *codec.BackupImage
+			if img, err = next(); err == nil {
+				group, size = append(group, img), size+len(img.File)+len(img.Metadata)+len(img.Attached)
 			}
-		})
-		return db.Update(ctx, func(tx *Txn) (err error) {
-			for _, c := range group {
-				err = cmp.Or(err, tx.Put(c.key, c.image))
-			}
-			return err
-		})
-	}
-	err = each(func(key string, img *Image) error {
-		group, size = append(group, change{key: key, image: img}), size+len(img.file)+len(img.metadata)+len(key)
-		if len(group) < groupImages && size < groupBytes {
-			return nil
 		}
-		return flush()
-	})
-	if err == nil {
-		err = flush()
+		workers.Go(func() error { return db.putParts(ctx, group) })
+		err = cmp.Or(err, ctx.Err())
 	}
-	if err != nil {
+	if err = cmp.Or(workers.Wait(), ignore(err, io.EOF)); err != nil {
 		return err
 	}
 	return host{db}.Exclusive(db.store.Finish)
+}
+
+func (db *DB) putParts(ctx context.Context, group []*codec.BackupImage) error {
+	return db.Update(ctx, func(tx *Txn) error {
+		for _, parts := range group {
+			img, err := assemble(parts)
+			if err == nil {
+				err = tx.Put(parts.Key, img)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }

@@ -70,19 +70,14 @@ func (db *DB) Decode(data []byte) (*Image, error) {
 	if !db.options.IndexOnly {
 		img.file = bytes.Clone(data)
 	}
-	if !db.options.ReadOnly {
-		if err := db.prepare(img.picture); err != nil {
+	if !db.options.ReadOnly { // do a Put's work ahead of its transaction
+		img.picture.packed()
+		img.picture.vectorIn(db.basis.Load())
+		if err := db.features.complete(new(codec.Features), img.picture); err != nil {
 			return nil, err
 		}
 	}
 	return img, nil
-}
-
-// prepare does the work of a Put ahead of its transaction.
-func (db *DB) prepare(p *picture) error {
-	p.packed()
-	p.vectorIn(db.basis.Load())
-	return db.features.complete(new(codec.Features), p)
 }
 
 // Bytes returns the image's file, or nil if it was decoded or stored with

@@ -9,14 +9,32 @@ import (
 	"github.com/axialdb/axialdb/db/internal/store"
 )
 
-// storedPicture decodes an image's raster record.
-func storedPicture(records store.Snapshot, e *store.Entry) (*picture, error) {
+func storedRaster(records store.Snapshot, e *store.Entry) ([]byte, error) {
 	key, packed, err := records.ReadKeyed(store.Raster, e.ID)
+	if err == nil && key != e.Key {
+		return nil, corrupt(errors.New("the raster is another key's"))
+	}
+	return packed, err
+}
+
+// readRaster is storedRaster, but makes a damaged one again from the file.
+func (db *DB) readRaster(records store.Snapshot, e *store.Entry) ([]byte, error) {
+	packed, damage := storedRaster(records, e)
+	if !errors.Is(damage, ErrCorrupt) {
+		return packed, damage
+	}
+	if file, err := records.Part(e, store.File); file != nil && err == nil {
+		if r, err := raster.Decode(file, db.options.limits()); err == nil {
+			return codec.AppendRaster(nil, r), nil
+		}
+	}
+	return nil, damage
+}
+
+func (db *DB) readPicture(records store.Snapshot, e *store.Entry) (*picture, error) {
+	packed, err := db.readRaster(records, e)
 	if err != nil {
 		return nil, err
-	}
-	if key != e.Key {
-		return nil, corrupt(errors.New("the raster is another key's"))
 	}
 	r, err := codec.DecodeRaster(packed)
 	if err != nil {
@@ -25,33 +43,39 @@ func storedPicture(records store.Snapshot, e *store.Entry) (*picture, error) {
 	return newPicture(r, packed, e.Size), nil
 }
 
-// readPicture is storedPicture, but makes a damaged raster again from the file.
-func (db *DB) readPicture(records store.Snapshot, e *store.Entry) (*picture, error) {
-	p, damage := storedPicture(records, e)
-	if !errors.Is(damage, ErrCorrupt) {
-		return p, damage
+// readParts reads all of an image that cannot be derived, and decodes none of it.
+func (db *DB) readParts(records store.Snapshot, e *store.Entry) (*codec.BackupImage, error) {
+	img, errs := &codec.BackupImage{Key: e.Key, Size: e.Size, ModTime: e.ModTime}, [4]error{}
+	img.File, errs[0] = records.Part(e, store.File)
+	img.Raster, errs[1] = db.readRaster(records, e)
+	img.Metadata, errs[2] = records.Part(e, store.Metadata)
+	img.Attached, errs[3] = records.Part(e, store.Attached)
+	return img, cmp.Or(errs[:]...)
+}
+
+func assemble(parts *codec.BackupImage) (*Image, error) {
+	r, errRaster := codec.DecodeRaster(parts.Raster)
+	attached, errAttached := codec.DecodeNamed(parts.Attached)
+	img := &Image{picture: newPicture(r, parts.Raster, parts.Size), modTime: parts.ModTime, attached: attached}
+	if len(parts.File) > 0 {
+		img.file = parts.File
 	}
-	if file, _ := records.Part(e, store.File); file != nil {
-		if r, err := raster.Decode(file, db.options.limits()); err == nil {
-			return newPicture(r, nil, e.Size), nil
-		}
+	if len(parts.Metadata) > 0 {
+		img.metadata = parts.Metadata
 	}
-	return nil, damage
+	return img, cmp.Or(errRaster, errAttached)
 }
 
 func (db *DB) readImage(records store.Snapshot, e *store.Entry) (*Image, error) {
-	p, errPicture := db.readPicture(records, e)
-	file, errFile := records.Part(e, store.File)
-	metadata, errMetadata := records.Part(e, store.Metadata)
-	record, errAttached := records.Part(e, store.Attached)
-	if err := cmp.Or(errFile, errPicture, errMetadata, errAttached); err != nil {
+	parts, err := db.readParts(records, e)
+	if err != nil {
 		return nil, err
 	}
-	attached, err := codec.DecodeNamed(record)
+	img, err := assemble(parts)
 	if err != nil {
 		return nil, corrupt(err)
 	}
-	return &Image{picture: p, file: file, metadata: metadata, modTime: e.ModTime, attached: attached}, nil
+	return img, nil
 }
 
 func readInfo(records store.Snapshot, e *store.Entry) (Info, error) {

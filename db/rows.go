@@ -40,7 +40,7 @@ func (r *rowReader) decode(id uint64, record []byte) (m plan.Member, err error) 
 	}
 	r.completed = slices.ContainsFunc(r.set, func(f *knownFeature) bool { return f.lacking(&r.computed) })
 	if r.completed {
-		p, err := storedPicture(r.records, &store.Entry{Key: r.key, Entry: codec.Entry{ID: id}})
+		p, err := r.db.readPicture(r.records, &store.Entry{Key: r.key, Entry: codec.Entry{ID: id}})
 		if err != nil {
 			return m, err
 		}

@@ -131,7 +131,7 @@ func (db *DB) verifyImage(records store.Snapshot, e *store.Entry, reader *vector
 	if err != nil {
 		return Damage{Key: e.Key, Err: err}
 	}
-	if _, _, err := records.ReadKeyed(store.Raster, e.ID); err != nil {
+	if _, err := storedRaster(records, e); err != nil {
 		return Damage{e.Key, err, true}
 	}
 	rows, err := readRecord(records, reader, e.ID)

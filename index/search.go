@@ -172,7 +172,11 @@ func (w *worker) bound(seg *segment) []uint64 {
 // survivors that it lets through. The costs are in picoseconds, as measured on
 // Zen 5; elsewhere they move the point at which a search widens, not its answer.
 func (w *worker) frontPays(seg *segment, masks []uint64) bool {
-	const read, multiply, survive = 25, 3, 15_000 // a byte; a byte by a probe; one survivor
+	const multiply, survive = 3, 20_000 // a byte by a probe; one survivor
+	read := 25                          // a byte
+	if len(w.segments) <= 80 {          // and so likely to be in the cache
+		read = 10
+	}
 	levels := seg.basis.levels()
 	unread := (levels[whole].to - levels[whole].from - levels[front].to) * len(seg.ids)
 	saved := unread * max(read, multiply*len(w.probes))

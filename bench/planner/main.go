@@ -33,6 +33,7 @@ var (
 
 // A world is the images, as the table and the tally hold them.
 type world struct {
+	members []plan.Member
 	columns [][]byte
 	queries [][][]byte
 	table   *index.Table
@@ -69,9 +70,23 @@ func newWorld(photos *corpus.Photos) *world {
 	for _, file := range photos.Queries(200) {
 		w.queries = append(w.queries, measure.Must(values(file)))
 	}
+	w.members = members
 	w.table = index.NewTable(builtin.All()).Apply(slices.Values(rows), nil)
 	w.tally = plan.NewTally(builtin.All(), 512).Update(slices.Values(members), slices.Values(members[:0]), slices.Values(members))
 	return w
+}
+
+// insertCost averages over enough inserts that some change a witness. Each is
+// into the same images, so that their number stays as it is.
+func (w *world) insertCost(rng *rand.Rand) time.Duration {
+	const inserts = 10_000
+	return measure.Time(func() {
+		for range inserts {
+			all := append(w.members, plan.Member{ID: uint64(len(w.members)), Hash: rng.Uint64(), Values: w.queries[0]}) //nolint:gocritic // the last is overwritten each time
+			w.members = all[:len(w.members)]
+			w.tally.Update(slices.Values(all[len(w.members):]), slices.Values(all[:0]), slices.Values(all))
+		}
+	}) / inserts
 }
 
 // A model knows the truth about its layers.
@@ -183,6 +198,7 @@ func main() {
 	fmt.Printf("%d models on %d images\n\n", *models, *images)
 	printOutcomes(outcomes)
 	predictions.print()
+	fmt.Printf("Counting one insert into the arrays, in memory: %s on average\n", measure.Show(w.insertCost(rng)))
 	if *plots != "" {
 		measure.Check(drawOutcomes(*plots, outcomes))
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"text/tabwriter"
 
+	"github.com/axialdb/axialdb/bench/internal/corpus"
 	"github.com/axialdb/axialdb/codec/imagetest"
 	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/index/feature"
@@ -28,7 +29,7 @@ func findCopies(title string, originals []*file, edits []imagetest.Edit, confirm
 	for e := range byEdit {
 		byEdit[e] = make([]scores, len(originals))
 	}
-	err := each(len(originals), func(i int) error {
+	err := corpus.Each(len(originals), func(i int) error {
 		data, err := os.ReadFile(originals[i].path)
 		if err != nil {
 			return err

@@ -11,15 +11,11 @@ package main
 import (
 	"flag"
 	"fmt"
-	"io/fs"
 	"log"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/axialdb/axialdb/bench/internal/corpus"
 	"github.com/axialdb/axialdb/codec/imagetest"
 )
 
@@ -72,23 +68,15 @@ func run(folders []string, originals int, onlyResaves, list bool, figure string)
 	return nil
 }
 
-// readFolders decodes the JPEG, PNG and GIF files under some folders, and names
+// readFolders decodes the JPEG and PNG files under some folders, and names
 // those that it must skip.
 func readFolders(folders []string) ([]*file, error) {
-	var paths []string
-	for _, folder := range folders {
-		err := filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
-			if slices.Contains([]string{".jpg", ".jpeg", ".png", ".gif"}, strings.ToLower(filepath.Ext(path))) {
-				paths = append(paths, path)
-			}
-			return err
-		})
-		if err != nil {
-			return nil, err
-		}
+	paths, err := corpus.Files(folders...)
+	if err != nil {
+		return nil, err
 	}
 	files := make([]*file, len(paths))
-	err := each(len(paths), func(i int) (err error) {
+	err = corpus.Each(len(paths), func(i int) (err error) {
 		if files[i], err = readFile(paths[i]); err != nil {
 			log.Printf("skipping %s: %v", paths[i], err)
 		}
@@ -96,17 +84,7 @@ func readFolders(folders []string) ([]*file, error) {
 	})
 	files = slices.DeleteFunc(files, func(f *file) bool { return f == nil })
 	if len(files) < 2 {
-		return nil, fmt.Errorf("fewer than two JPEG, PNG or GIF images in %s", strings.Join(folders, ", "))
+		return nil, fmt.Errorf("fewer than two JPEG or PNG images in %s", strings.Join(folders, ", "))
 	}
 	return files, err
-}
-
-// each calls f for 0 to n-1, on all cores.
-func each(n int, f func(i int) error) error {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range n {
-		group.Go(func() error { return f(i) })
-	}
-	return group.Wait()
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/axialdb/axialdb/bench/internal/corpus"
 	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/index"
 	"github.com/axialdb/axialdb/index/feature"
@@ -47,7 +48,7 @@ func matchAll(files []*file, plotting bool) (*matches, error) {
 	}
 
 	byFile := make([][]pair, len(files))
-	err := each(len(files), func(i int) error {
+	err := corpus.Each(len(files), func(i int) error {
 		query := feature.NewQuery(files[i].raster, false)
 		probes := query.Probes(feature.Edited)
 		m.probes.Add(int64(len(probes)))

@@ -36,7 +36,7 @@ func wholeStore(photos *corpus.Photos, files [][]byte, flat time.Duration) {
 			}))
 		})
 	}
-	search(decode(), db.Same)
+	search(decode(), db.Edited) // loads the index, and maps the rasters that the queries meet
 	read, cores := timeRead(64**images), runtime.GOMAXPROCS(0)
 	fmt.Printf("Similar on a store of %d images, %s basis; reading 64 bytes an image takes %s\n",
 		*images, measure.Must(store.Stats(ctx)).Basis, measure.Show(read))

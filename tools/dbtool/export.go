@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/axialdb/axialdb/db"
 )
@@ -119,32 +122,71 @@ func (e *export) images(tx *db.Txn, manifest *json.Encoder) error {
 	}
 	report, end := e.progress("exporting")
 	defer end()
-	return e.eachImage(tx, "", func(info db.Info) error {
-		img, err := tx.Get(info.Key)
-		if err != nil {
-			return err
-		}
-		analysis, err := e.store.Analyse(img)
-		if err != nil {
-			return err
-		}
-		row := manifestRow{factsRow: factsOf(info, analysis), Row: e.done.Images}
-		if !info.IndexOnly {
-			if row.File, err = e.file(info, img.Bytes()); err != nil {
+	// Images are read and analysed on all cores, and written in order.
+	stages, ctx := errgroup.WithContext(e.ctx)
+	queue := make(chan func() (analysed, error), 2*runtime.GOMAXPROCS(0))
+	stages.Go(func() error {
+		defer close(queue)
+		return e.eachImage(tx, "", func(info db.Info) error {
+			result := sync.OnceValues(func() (analysed, error) { return e.analyse(tx, info) })
+			select {
+			case queue <- result:
+				stages.Go(func() error { _, _ = result(); return nil })
+			case <-ctx.Done():
+			}
+			return ctx.Err()
+		})
+	})
+	stages.Go(func() error {
+		for result := range queue {
+			img, err := result()
+			if errors.Is(err, db.ErrCorrupt) {
+				e.skip("%v", err)
+				continue
+			} else if err == nil {
+				err = e.write(img, manifest)
+			}
+			if err != nil {
 				return err
 			}
-			e.done.Files++
+			report(e.done.Images, stats.Images)
 		}
-		signature := analysis.Signatures[0]
-		err = errors.Join(manifest.Encode(row),
-			e.arrays["signatures"].add(signature, len(signature)), e.arrays["coefficients"].addFloats(analysis.Coefficients[0]))
-		for feature, values := range analysis.Features {
-			err = errors.Join(err, e.arrays["features/"+feature].addFloats(values))
-		}
-		e.done.Images++
-		report(e.done.Images, stats.Images)
-		return err
+		return nil
 	})
+	return stages.Wait()
+}
+
+type analysed struct {
+	db.Info
+	db.Analysis
+	data []byte
+}
+
+func (e *export) analyse(tx *db.Txn, info db.Info) (analysed, error) {
+	img, err := tx.Get(info.Key)
+	if err != nil {
+		return analysed{}, err
+	}
+	analysis, err := e.store.Analyse(img)
+	return analysed{info, analysis, img.Bytes()}, err
+}
+
+func (e *export) write(img analysed, manifest *json.Encoder) (err error) {
+	row := manifestRow{factsRow: factsOf(img.Info, img.Analysis), Row: e.done.Images}
+	if !img.IndexOnly {
+		if row.File, err = e.file(img.Info, img.data); err != nil {
+			return err
+		}
+		e.done.Files++
+	}
+	signature := img.Signatures[0]
+	err = errors.Join(manifest.Encode(row),
+		e.arrays["signatures"].add(signature, len(signature)), e.arrays["coefficients"].addFloats(img.Coefficients[0]))
+	for feature, values := range img.Features {
+		err = errors.Join(err, e.arrays["features/"+feature].addFloats(values))
+	}
+	e.done.Images++
+	return err
 }
 
 // file writes an image's file at its key, if that is a path that is free.

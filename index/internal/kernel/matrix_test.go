@@ -16,7 +16,7 @@ func TestMultiplyEqualsItsTwin(t *testing.T) {
 		return values
 	}
 	for columns := MatrixLanes; columns <= 20*MatrixLanes; columns += MatrixLanes {
-		rows, inner := 1+rng.IntN(9), 1+rng.IntN(50)
+		rows, inner := 6+rng.IntN(20), 1+rng.IntN(50)
 		a, b := random(rows*inner), random(inner*columns)
 		before := random((rows + 2) * columns) // a spare row at each end shows a stray write
 		want := slices.Clone(before)
