@@ -252,8 +252,8 @@ func (tr *trial) checkDistribution(tx *db.Txn, m model) {
 		for b, other := range m {
 			if a != b {
 				class := distanceBy(f, f.OrientationPoint(), one.values[f.Name()]) * plan.Classes
-				bin := distanceBy(f, one.values[f.Name()], other.values[f.Name()]) * plan.Bins
-				want[min(int(class), plan.Classes-1)][min(int(bin), plan.Bins-1)]++
+				bin := float32(distanceBy(f, one.values[f.Name()], other.values[f.Name()])) * (plan.Bins - 1)
+				want[min(int(class), plan.Classes-1)][int(math.Ceil(float64(bin)))]++
 			}
 		}
 	}

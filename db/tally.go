@@ -140,8 +140,8 @@ func (db *DB) recentTally(ctx context.Context, s *snapshot) (*plan.Tally, error)
 // Distribution returns a feature's order-distribution array for the snapshot,
 // without the transaction's own writes. An image's class is its distance from
 // the feature's orientation point, in 32 equal steps. Element [c][b] counts the
-// pairs of a witness of class c and any other image whose distance is in step b
-// of 64. See [Options.Witnesses].
+// pairs of a witness of class c and any other image whose distance is above
+// (b-1)/63 and at most b/63. See [Options.Witnesses].
 func (tx *Txn) Distribution(feature string) ([][]int64, error) {
 	f, err := tx.db.features.find(feature)
 	if err = cmp.Or(tx.usable(), err); err != nil {

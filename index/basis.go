@@ -1,6 +1,7 @@
 package index
 
 import (
+	"iter"
 	"math"
 	"sync"
 
@@ -35,7 +36,12 @@ const DefaultSize = 64
 //
 // and a scan reads either its start, which is enough for a high correlation, or
 // all but its start.
-type Basis struct{ *axial.Basis }
+type Basis struct {
+	*axial.Basis
+
+	once sync.Once
+	axes []float32 // transposed, and padded for kernel.Multiply
+}
 
 const (
 	// scale is the largest for which E's value fits in an int8. The worst case
@@ -52,7 +58,7 @@ var Fixed = sync.OnceValue(func() *Basis {
 	if err != nil {
 		panic(err) // the arguments are constants
 	}
-	return &Basis{b}
+	return &Basis{Basis: b}
 })
 
 // Width is the number of values in a row of quantised coefficients.
@@ -88,7 +94,7 @@ func (b *Basis) Coefficients(signatures []feature.Signature) []int8 {
 		row := rows[i*width:][:width]
 		p, _ := b.Project(Floats(&signatures[i]))
 		for _, l := range b.levels() {
-			_, e := l.quantise(row, p)
+			_, e := l.quantise(row, p, 0)
 			row[l.termsAt+3] = int8(math.Ceil(e * scale / 127))
 		}
 	}
@@ -99,10 +105,9 @@ func (b *Basis) Coefficients(signatures []feature.Signature) []int8 {
 // correlation with a probe is at least that probe's minimum.
 func (b *Basis) probes(probes []feature.Probe) (prepared [2]kernel.Probes) {
 	row := make([]int8, b.Width())
-	for i := range probes {
-		p, _ := b.Project(Floats(&probes[i].Signature))
+	for i, p := range b.projectRoughly(probes) {
 		for j, l := range b.levels() {
-			q, f := l.quantise(row, p)
+			q, f := l.quantise(row, p, rough)
 			row[l.termsAt+3] = int8(min(math.Ceil(127*q), 127))
 			c := scale + math.Sqrt(float64(l.size))/2
 			floor := scale*scale*max(-1, min(probes[i].MinCorrelation, 2)) - c*f
@@ -112,18 +117,61 @@ func (b *Basis) probes(probes []feature.Probe) (prepared [2]kernel.Probes) {
 	return prepared
 }
 
+// rough bounds the distance of projectRoughly's projection from the true one.
+// Each coefficient is a float32 sum of 256 products whose sizes add up to at most
+// 1, so is off by under 260 * 2^-24, and there are at most 256 of them.
+const rough = 2.5e-4
+
+// projectRoughly is Project for many probes, ten times as fast. Each projection is
+// valid until the next.
+func (b *Basis) projectRoughly(probes []feature.Probe) iter.Seq2[int, []float64] {
+	const batch, values = 8, len(feature.Signature{})
+	columns := (b.Size() + kernel.MatrixLanes - 1) / kernel.MatrixLanes * kernel.MatrixLanes
+	b.once.Do(func() {
+		b.axes = make([]float32, values*columns)
+		for j, axis := range b.Axes() {
+			for i, v := range axis {
+				b.axes[i*columns+j] = float32(v)
+			}
+		}
+	})
+	return func(yield func(int, []float64) bool) {
+		var signatures [batch * values]float32
+		products, p := make([]float32, batch*columns), make([]float64, b.Size())
+		for i := range probes {
+			if i%batch == 0 {
+				for j := range min(batch, len(probes)-i) {
+					for k, v := range &probes[i+j].Signature {
+						signatures[j*values+k] = float32(v)
+					}
+				}
+				kernel.Multiply(products, signatures[:], b.axes, columns)
+			}
+			unit := 1 / float64(length(&probes[i].Signature))
+			for j := range p {
+				p[j] = float64(products[i%batch*columns+j]) * unit
+			}
+			if !yield(i, p) {
+				return
+			}
+		}
+	}
+}
+
 // quantise fills the level's part of row but for its last term, and returns the
-// lengths of the projection and of the quantisation error.
-func (l level) quantise(row []int8, p []float64) (length, err float64) {
+// most that the lengths of the projection and of the quantisation error can be,
+// if p is off by up to some distance.
+func (l level) quantise(row []int8, p []float64, off float64) (length, err float64) {
 	for i, v := range p[:l.size] {
-		c := max(-127, min(math.RoundToEven(scale*v), 127))
+		c := max(-127, min(int(math.RoundToEven(scale*v)), 127))
 		row[terms+i] = int8(c)
 		length += v * v
-		err += (scale*v - c) * (scale*v - c)
+		err += (scale*v - float64(c)) * (scale*v - float64(c))
 	}
-	third := int8(math.Ceil(axial.Residual(p[:l.size]) * scale / math.Sqrt(3)))
+	r := axial.Residual(p[:l.size]) // whose square is then off by under 3 off
+	third := int8(math.Ceil(math.Sqrt(r*r+3*off) * scale / math.Sqrt(3)))
 	copy(row[l.termsAt:], []int8{third, third, third})
-	return math.Sqrt(length), math.Sqrt(err)
+	return math.Sqrt(length) + off, math.Sqrt(err) + scale*off
 }
 
 // Floats returns a signature as package axial takes it.

@@ -54,7 +54,7 @@ type Work struct {
 }
 
 // Query runs the layers in order, each on what the last has left, and returns
-// the hits, nearest first. If keep is not 0, it returns only that many and any
+// the hits. If keep is not 0, it returns only that many, nearest first, and any
 // that tie with the last of them. The table must have each layer's feature.
 //
 // With keep, a layer also drops an image whose distance so far is above that of
@@ -81,7 +81,9 @@ func (t *Table) Query(layers []Layer, keep int) (hits []Hit, work []Work) {
 			work[i] = Work{work[i].Examined + w.Examined, work[i].Passed + w.Passed, work[i].Time + w.Time}
 		}
 	})
-	all = nearest(all, keep)
+	if keep > 0 {
+		all = nearest(all, keep)
+	}
 	hits = make([]Hit, len(all))
 	for i, h := range all {
 		hits[i] = Hit{h.id, h.sum.distance()}
@@ -96,7 +98,7 @@ type scored struct {
 
 func nearest(hits []scored, keep int) []scored {
 	slices.SortFunc(hits, func(a, b scored) int { return cmp.Compare(a.sum, b.sum) })
-	for keep > 0 && keep < len(hits) {
+	for keep < len(hits) {
 		if hits[keep].sum != hits[keep-1].sum {
 			return hits[:keep]
 		}
@@ -156,18 +158,32 @@ func (r *queryRunner) run(t *Table, seg *segment, layers []Layer) {
 	}
 }
 
-// keep moves the rows that pass to the front. It has no branch to mispredict.
-func (r *queryRunner) keep(n int, l Layer) (kept int) {
-	limit := float32(l.Threshold)
-	if float64(limit) > l.Threshold {
+// A Limit is a threshold in a form that is tested without a branch, which on
+// real distances would often be mispredicted. Floats that are not negative
+// compare as their bits do.
+type Limit int64
+
+// LimitOf converts a threshold of 0 or more.
+func LimitOf(threshold float64) Limit {
+	limit := float32(threshold)
+	if float64(limit) > threshold {
 		limit = math.Nextafter32(limit, 0)
 	}
-	// Floats that are not negative compare as their bits do.
-	limitBits, weight, bound := int64(math.Float32bits(limit)&math.MaxInt32), l.Weight*unit, int64(r.bound)
+	return Limit(math.Float32bits(limit) & math.MaxInt32)
+}
+
+// Admits is 1 if a distance is within the limit, and 0 if not.
+func (l Limit) Admits(distance float32) int {
+	return int(uint64(int64(math.Float32bits(distance)&math.MaxInt32)-int64(l)-1) >> 63)
+}
+
+// keep moves the rows that pass to the front.
+func (r *queryRunner) keep(n int, l Layer) (kept int) {
+	limit, weight, bound := LimitOf(l.Threshold), l.Weight*unit, r.bound
 	for i, d := range r.distances[:n] {
 		total := r.sums[i] + weigh(d, weight)
 		r.rows[kept&(segmentRows-1)], r.sums[kept&(segmentRows-1)] = r.rows[i], total
-		kept += int(uint64(^((limitBits - int64(math.Float32bits(d)&math.MaxInt32)) | (bound - int64(total)))) >> 63)
+		kept += limit.Admits(d) &^ int(uint64(bound-total)>>63)
 	}
 	return kept
 }

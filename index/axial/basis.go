@@ -61,12 +61,17 @@ func NewBasis(images [][]float64) (*Basis, error) {
 func (b *Basis) Size() int { return b.rows.RawMatrix().Rows }
 
 // Images returns a copy of the basis images.
-func (b *Basis) Images() [][]float64 {
-	images := make([][]float64, b.Size())
-	for i := range images {
-		images[i] = mat.Row(nil, i, b.rows)
+func (b *Basis) Images() [][]float64 { return rowsOf(b.rows) }
+
+// Axes returns a copy of the orthonormal vectors on which Project projects.
+func (b *Basis) Axes() [][]float64 { return rowsOf(b.axes) }
+
+func rowsOf(m *mat.Dense) [][]float64 {
+	rows := make([][]float64, m.RawMatrix().Rows)
+	for i := range rows {
+		rows[i] = mat.Row(nil, i, m)
 	}
-	return images
+	return rows
 }
 
 // Coefficients is the paper's index (equation 1): the cosine of the angle

@@ -2,7 +2,9 @@ package plan
 
 import "github.com/axialdb/axialdb/index/feature"
 
-// Distances from 0 to 1 are split into this many equal steps.
+// An image's class is one of Classes equal steps from 0 to 1. Bin 0 is for a
+// distance of exactly 0, which is common in the simplest features, and the other
+// Bins are equal steps up to 1, each with its upper end.
 const (
 	Classes = 32
 	Bins    = 64
@@ -12,12 +14,10 @@ const (
 // of a witness and another image, by the witness's class and by their distance.
 type Distribution [Classes][Bins]int64
 
-// step is the one of n that a distance falls in, or n if it is feature.Absent.
-func step(distance float32, n int) int {
-	if distance > 1 {
-		return n
-	}
-	return min(int(distance*float32(n)), n-1)
+// Bin is past the last for feature.Absent.
+func Bin(distance float32) int {
+	const bits = 40 // rounding up in fixed point has no branch
+	return int((int64(distance*((Bins-1)<<bits)) + 1<<bits - 1) >> bits)
 }
 
 // Class is the step of a value's distance from its feature's orientation point,
@@ -25,7 +25,10 @@ func step(distance float32, n int) int {
 func Class(f feature.Feature, value []byte) int {
 	var d [1]float32
 	f.Distances(d[:], f.OrientationPoint(), value, nil)
-	return step(d[0], Classes)
+	if d[0] > 1 {
+		return Classes
+	}
+	return min(int(d[0]*Classes), Classes-1)
 }
 
 // Share predicts the share of images within threshold of a query of some class.
@@ -34,17 +37,21 @@ func (d *Distribution) Share(class int, threshold float64) float64 {
 	if threshold >= 1 {
 		return 1
 	}
-	var within, all float64
+	var within, straddling, all int64
+	last := int(threshold * (Bins - 1)) // bin that is wholly within
 	for reach := 0; all == 0 && reach <= Classes; reach++ {
 		for c := max(class-reach, 0); c <= min(class+reach, Classes-1); c++ {
 			for bin, pairs := range d[c] {
-				within += float64(pairs) * max(0, min(threshold*Bins-float64(bin), 1))
-				all += float64(pairs)
+				if all += pairs; bin <= last {
+					within += pairs
+				} else if bin == last+1 {
+					straddling += pairs
+				}
 			}
 		}
 	}
 	if all == 0 {
 		return threshold
 	}
-	return within / all
+	return (float64(within) + float64(straddling)*(threshold*(Bins-1)-float64(last))) / float64(all)
 }

@@ -45,7 +45,7 @@ func recount(members []plan.Member, limit int) []plan.Distribution {
 				var class, d [1]float32
 				f.Distances(class[:], w.Values[i], f.OrientationPoint(), nil)
 				if f.Distances(d[:], w.Values[i], m.Values[i], nil); m.ID != w.ID && d[0] <= 1 {
-					arrays[i][min(int(class[0]*plan.Classes), plan.Classes-1)][min(int(d[0]*plan.Bins), plan.Bins-1)]++
+					arrays[i][min(int(class[0]*plan.Classes), plan.Classes-1)][int(math.Ceil(float64(d[0]*(plan.Bins-1))))]++
 				}
 			}
 		}

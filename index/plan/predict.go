@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -63,37 +64,56 @@ const sampleSize = 512
 // the same images for this very query. The arrays count as one more witness, and
 // so decide among sets that no witness passes.
 func (t *Tally) joint(layers []index.Layer, columns []int, shares []float64) func(Set) float64 {
-	type mask [sampleSize / 64]uint64
+	// Each group has, for every set of its few layers, who passes and the prior.
+	const groupSize = 5
+	type outcome struct {
+		passing [sampleSize / 64]uint64
+		prior   float64
+	}
 	n := min(len(t.Witnesses), sampleSize)
-	masks, distances := make([]mask, len(layers)), make([]float32, n)
+	groups := make([][1 << groupSize]outcome, (len(layers)+groupSize-1)/groupSize)
+	everyone := outcome{prior: 1}
+	for w := range everyone.passing {
+		everyone.passing[w] = math.MaxUint64
+	}
+	var distances [sampleSize]float32
 	for i, l := range layers {
+		alone := outcome{prior: shares[i]}
 		if n > 0 {
-			l.Feature.Distances(distances, l.Value, t.columns[columns[i]], nil)
+			l.Feature.Distances(distances[:n], l.Value, t.columns[columns[i]], nil)
 		}
-		for w, d := range distances {
-			var bit uint64
-			if float64(d) <= l.Threshold {
-				bit = 1
+		for w, limit := 0, index.LimitOf(l.Threshold); w < n; w += 64 {
+			var word uint64
+			for _, d := range slices.Backward(distances[w:min(w+64, n)]) {
+				word = word<<1 | uint64(limit.Admits(d))
 			}
-			masks[i][w/64] |= bit << (w % 64)
+			alone.passing[w/64] = word
+		}
+		group, bit := &groups[i/groupSize], 1<<(i%groupSize)
+		group[0] = everyone
+		for set := range bit {
+			group[bit|set].prior = group[set].prior * alone.prior
+			for w, word := range &alone.passing {
+				group[bit|set].passing[w] = group[set].passing[w] & word
+			}
 		}
 	}
 	return func(set Set) float64 {
 		if set == 0 {
 			return 1
 		}
-		passing, prior := masks[bits.TrailingZeros64(uint64(set))], 1.0
-		for ; set != 0; set &= set - 1 {
-			layer := bits.TrailingZeros64(uint64(set))
-			prior *= shares[layer]
-			for i := range passing {
-				passing[i] &= masks[layer][i]
+		all := everyone
+		for g := 0; set != 0; g, set = g+1, set>>groupSize {
+			part := &groups[g][set%(1<<groupSize)]
+			all.prior *= part.prior
+			for w, word := range &part.passing {
+				all.passing[w] &= word
 			}
 		}
 		count := 0
-		for _, word := range passing {
+		for _, word := range &all.passing {
 			count += bits.OnesCount64(word)
 		}
-		return (float64(count) + prior) / float64(n+1)
+		return (float64(count) + all.prior) / float64(n+1)
 	}
 }

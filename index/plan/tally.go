@@ -78,7 +78,7 @@ func (t *Tally) Update(added, removed, all iter.Seq[Member]) *Tally {
 				var d [1]float32
 				f.Distances(d[:], w.Values[i], w.Values[i], nil)
 				if class := Class(f, w.Values[i]); class < Classes {
-					next.Arrays[i][class][step(d[0], Bins)] += sign
+					next.Arrays[i][class][Bin(d[0])] += sign
 				}
 			}
 		}
@@ -165,11 +165,10 @@ func (t *Tally) count(images iter.Seq[Member], plus, minus []Member) {
 }
 
 func addTo(bins *[Bins]int64, distances []float32, sign int64) {
-	var counts [4 * Bins]uint16 // a distance of 1 lands in Bins, and Absent in 2*Bins
+	var counts [4 * Bins]uint16 // with room for feature.Absent
 	for _, d := range distances {
-		counts[uint8(int32(d*Bins))]++
+		counts[uint8(Bin(d))]++
 	}
-	counts[Bins-1] += counts[Bins]
 	for bin := range bins {
 		bins[bin] += sign * int64(counts[bin])
 	}

@@ -56,7 +56,7 @@ func plot(w io.Writer, feature string, counts [][]int64) error {
 		points := fmt.Sprintf("%.1f,%.1f", x, y)
 		for bin, n := range counts[c] {
 			within += n
-			x, y = at(float64(bin+1)/float64(len(counts[c])), class, float64(within)/float64(total))
+			x, y = at(float64(bin)/float64(len(counts[c])-1), class, float64(within)/float64(total))
 			points += fmt.Sprintf(" %.1f,%.1f", x, y)
 		}
 		x, y = at(1, class, 0)
