@@ -24,7 +24,8 @@ type sum int64
 
 const unit = 1 << 40
 
-func (s sum) distance() float64 { return min(float64(s)/unit, 1) }
+// distance is exact. It is at most 1, as each term is rounded down.
+func (s sum) distance() float64 { return float64(s) / unit }
 
 func weigh(distance float32, weight float64) sum { return sum(float64(distance) * weight) }
 
@@ -61,45 +62,37 @@ type Work struct {
 // the keep-th nearest yet found. Later layers can only add to it.
 func (t *Table) Query(layers []Layer, keep int) (hits []Hit, work []Work) {
 	work = make([]Work, len(layers))
-	var all []scored
 	var mu sync.Mutex
 	Spread(len(t.segments), 4, func(tasks func(func(int) bool)) {
 		r := queryRunners.Get().(*queryRunner)
 		defer queryRunners.Put(r)
-		r.hits, r.work, r.bound = nil, make([]Work, len(layers)), math.MaxInt64
+		r.hits, r.work, r.bound = r.hits[:0], make([]Work, len(layers)), math.MaxInt64
+		left := 0 // by the last cut, which is more than keep if there are ties
 		for i := range tasks {
 			r.run(t, t.segments[i], layers)
-			if keep > 0 && len(r.hits)/2 >= max(keep, r.tied) {
+			if keep > 0 && len(r.hits)/2 >= max(keep, left) {
 				r.hits = nearest(r.hits, keep)
-				r.bound, r.tied = r.hits[len(r.hits)-1].sum, len(r.hits)
+				left = len(r.hits)
+				r.bound = sum(r.hits[left-1].Distance * unit)
 			}
 		}
 		mu.Lock()
 		defer mu.Unlock()
-		all, r.hits, r.tied = append(all, r.hits...), nil, 0
+		hits = append(hits, r.hits...)
 		for i, w := range r.work {
 			work[i] = Work{work[i].Examined + w.Examined, work[i].Passed + w.Passed, work[i].Time + w.Time}
 		}
 	})
 	if keep > 0 {
-		all = nearest(all, keep)
-	}
-	hits = make([]Hit, len(all))
-	for i, h := range all {
-		hits[i] = Hit{h.id, h.sum.distance()}
+		hits = nearest(hits, keep)
 	}
 	return hits, work
 }
 
-type scored struct {
-	id  uint64
-	sum sum
-}
-
-func nearest(hits []scored, keep int) []scored {
-	slices.SortFunc(hits, func(a, b scored) int { return cmp.Compare(a.sum, b.sum) })
+func nearest(hits []Hit, keep int) []Hit {
+	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Compare(a.Distance, b.Distance) })
 	for keep < len(hits) {
-		if hits[keep].sum != hits[keep-1].sum {
+		if hits[keep].Distance != hits[keep-1].Distance {
 			return hits[:keep]
 		}
 		keep++
@@ -113,8 +106,7 @@ type queryRunner struct {
 	distances [segmentRows]float32
 
 	bound sum
-	tied  int // how many hits were left by the last cut
-	hits  []scored
+	hits  []Hit
 	work  []Work
 }
 
@@ -154,7 +146,7 @@ func (r *queryRunner) run(t *Table, seg *segment, layers []Layer) {
 		start = now
 	}
 	for i, row := range r.rows[:n] {
-		r.hits = append(r.hits, scored{seg.ids[row], r.sums[i]})
+		r.hits = append(r.hits, Hit{seg.ids[row], r.sums[i].distance()})
 	}
 }
 

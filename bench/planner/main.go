@@ -164,7 +164,8 @@ func (w *world) try(m *model, outcomes map[plan.Planner][]outcome) {
 	}
 	ideal, planners := plan.Best(costs, m.passes), append(plan.Planners(), best)
 	orders, times := map[plan.Planner][]int{best: ideal}, map[plan.Planner][]time.Duration{}
-	for range 3 {
+	for range 5 {
+		rand.Shuffle(len(planners), func(i, j int) { planners[i], planners[j] = planners[j], planners[i] }) // none always meets a cold cache
 		for _, p := range planners {
 			times[p] = append(times[p], measure.Time(func() {
 				if p != best {

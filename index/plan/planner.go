@@ -95,16 +95,14 @@ const exhaustive = 12
 // Best returns the order that minimises equation 1. What the remaining layers
 // cost depends on which have run and not on their order, so the best way to run
 // each set follows from those of its subsets: n 2^n steps, not n!. With more
-// than 12 layers, the first are picked by least cost for each image rejected,
-// which is the best order if the layers are independent.
+// than 12 layers, the first are those of the greedy order.
 func Best(costs []Cost, passes func(Set) float64) (order []int) {
+	greedy, limit := greedyOrder(costs, passes)
+	picked := max(len(costs)-exhaustive, 0)
+	order, rest := greedy[:picked:picked], greedy[picked:]
 	var done Set
-	rest := slices.Collect(numbers(len(costs)))
-	for len(rest) > exhaustive {
-		left := passes(done)
-		rank := func(layer int) float64 { return costs[layer].after(done) / max(left-passes(done|1<<layer), 1e-12) }
-		next := slices.MinFunc(rest, func(a, b int) int { return cmp.Compare(rank(a), rank(b)) })
-		order, done, rest = append(order, next), done|1<<next, slices.DeleteFunc(rest, func(layer int) bool { return layer == next })
+	for _, layer := range order {
+		done |= 1 << layer
 	}
 
 	type way struct {
@@ -116,6 +114,9 @@ func Best(costs []Cost, passes func(Set) float64) (order []int) {
 	ways[0] = way{set: done}
 	for subset := range len(ways) - 1 {
 		w := ways[subset]
+		if w.time > limit { // it is dearer already than a whole order
+			continue
+		}
 		left := passes(w.set)
 		for open := uint(len(ways) - 1 - subset); open != 0; open &= open - 1 {
 			i := bits.TrailingZeros(open)
@@ -124,10 +125,26 @@ func Best(costs []Cost, passes func(Set) float64) (order []int) {
 			}
 		}
 	}
-	picked := len(order)
 	for subset := len(ways) - 1; subset != 0; subset &^= 1 << ways[subset].last {
 		order = append(order, rest[ways[subset].last])
 	}
 	slices.Reverse(order[picked:])
 	return order
+}
+
+// greedyOrder always takes next the layer with the least cost for each image that
+// it rejects, which is best if the layers are independent. It returns the time too.
+func greedyOrder(costs []Cost, passes func(Set) float64) (order []int, time float64) {
+	order = slices.Collect(numbers(len(costs)))
+	var done Set
+	for i := range order {
+		left, least := passes(done), math.Inf(1)
+		for j := i; j < len(order); j++ {
+			if rank := costs[order[j]].after(done) / max(left-passes(done|1<<order[j]), 1e-12); rank < least {
+				least, order[i], order[j] = rank, order[j], order[i]
+			}
+		}
+		time, done = time+left*costs[order[i]].after(done), done|1<<order[i]
+	}
+	return order, time * (1 + 1e-9) // so that rounding cannot rule out this very order
 }
