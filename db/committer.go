@@ -29,7 +29,8 @@ func (db *DB) commitGroup(last *commit) *commit {
 	b, basis := db.store.NewBatch(), db.basis.Load()
 	var group, accepted []*commit
 	var puts []*write
-	for c := last.next.Load(); c != nil; c = c.next.Load() {
+	for last.next.Load() != nil {
+		c := last.next.Load().commit
 		records := make([]*store.Write, len(c.writes))
 		for i, w := range c.writes {
 			if records[i] = w.records; w.image != nil {

@@ -65,8 +65,8 @@ func (s searchRead) wouldFind(c change) bool {
 // that conflicts, or else the last.
 func (r *reads) validate(from *commit) (at *commit, conflict bool) {
 	for at = from; at.next.Load() != nil; {
-		at = at.next.Load()
-		if slices.ContainsFunc(at.changes, r.changedBy) {
+		next := at.next.Load()
+		if at = next.commit; slices.ContainsFunc(next.changes, r.changedBy) {
 			return at, true
 		}
 	}

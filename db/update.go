@@ -12,13 +12,19 @@ import (
 // order. It is both the committer's queue and what later writers validate
 // against, and the garbage collector drops the part that all have passed.
 type commit struct {
-	changes []change
-	next    atomic.Pointer[commit]
-	done    chan struct{} // closed once it is published, or has failed
+	next atomic.Pointer[link]
+	done chan struct{} // closed once it is published, or has failed
 
 	// These belong to the committer until done.
 	writes []*write
 	err    error
+}
+
+// A link holds a commit's changes, so that those of the last are not kept alive
+// by the list's end.
+type link struct {
+	*commit
+	changes []change
 }
 
 // A queue is the end of the list of commits.
@@ -140,16 +146,16 @@ func (q *queue) lease(ctx context.Context, d time.Duration) (kept func() bool, e
 
 // push needs the turn.
 func (q *queue) push(writes []*write) *commit {
-	c := &commit{changes: make([]change, len(writes)), writes: writes, done: make(chan struct{})}
+	c := &link{&commit{writes: writes, done: make(chan struct{})}, make([]change, len(writes))}
 	for i, w := range writes {
 		if c.changes[i] = w.change; w.image != nil {
 			c.changes[i].image = w.image.withoutFile() // a long writer keeps the list alive
 		}
 	}
 	q.last.next.Store(c)
-	q.last = c
+	q.last = c.commit
 	signal(q.wake)
-	return c
+	return c.commit
 }
 
 // signal wakes the goroutine that receives from c, now or when it next asks.
