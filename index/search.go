@@ -20,7 +20,7 @@ func (c *Columns) SearchEach(queries ...[]feature.Probe) [][]uint64 {
 	found := make([][]uint64, len(queries))
 	s := newSearch(c, queries)
 	var mu sync.Mutex
-	// A helper takes tens of microseconds to start.
+	// Another goroutine takes tens of microseconds to start.
 	Spread(len(s.segments), 1+24/(1+len(s.probes)/8), func(tasks func(func(int) bool)) {
 		w := s.newWorker()
 		for i := range tasks {
