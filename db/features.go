@@ -1,6 +1,7 @@
 package db
 
 import (
+	"cmp"
 	"fmt"
 	"image"
 	"image/color"
@@ -220,6 +221,16 @@ func (f *knownFeature) check(floats []float32) error {
 		return fmt.Errorf("%w: float %d of %q is %v", ErrInvalidVector, i, f.Name(), floats[i])
 	}
 	return nil
+}
+
+// valuesOf checks an image that a caller gave, and returns its value of each of
+// the wanted features, and those values that were computed.
+func (db *DB) valuesOf(img *Image, wanted featureSet) (values [][]byte, computed codec.Features, err error) {
+	computed.Attached = len(img.attached) > 0
+	if err := cmp.Or(db.features.checkAttached(img), wanted.complete(&computed, img.picture)); err != nil {
+		return nil, computed, err
+	}
+	return wanted.values(nil, &computed, img.attached), computed, nil
 }
 
 // checkAttached passes the vectors that came from the store unseen, so that a DB

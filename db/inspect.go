@@ -93,11 +93,9 @@ func (db *DB) Compare(a, b *Image, options ...SearchOption) (c Comparison, err e
 	}
 	var values [2][][]byte
 	for i, img := range []*Image{a, b} {
-		var computed codec.Features
-		if err := cmp.Or(db.features.checkAttached(img), db.features.complete(&computed, img.picture)); err != nil {
+		if values[i], _, err = db.valuesOf(img, db.features); err != nil {
 			return Comparison{}, err
 		}
-		values[i] = db.features.values(nil, &computed, img.attached)
 	}
 	for i, f := range db.features {
 		var d [1]float32

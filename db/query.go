@@ -7,7 +7,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db/internal/store"
 	"github.com/axialdb/axialdb/index"
 	"github.com/axialdb/axialdb/index/feature/builtin"
@@ -101,11 +100,11 @@ func (db *DB) newLayers(query *Image, model Model) (*layers, error) {
 		}
 		c.features = append(c.features, f)
 	}
-	var computed codec.Features
-	if err := cmp.Or(db.features.checkAttached(query), c.features.complete(&computed, query.picture)); err != nil {
+	values, _, err := db.valuesOf(query, c.features)
+	if err != nil {
 		return nil, err
 	}
-	for i, value := range c.features.values(nil, &computed, query.attached) {
+	for i, value := range values {
 		weight := 1 / float64(len(model))
 		if total > 0 {
 			weight = model[i].Weight / total

@@ -87,10 +87,11 @@ func readInfo(records store.Snapshot, e *store.Entry) (Info, error) {
 
 // newPut prepares all that committing an image takes.
 func (db *DB) newPut(key string, img *Image) (*write, error) {
-	p, computed := img.picture, codec.Features{Attached: len(img.attached) > 0}
-	if err := cmp.Or(db.features.checkAttached(img), db.features.complete(&computed, p)); err != nil {
+	values, computed, err := db.valuesOf(img, db.features)
+	if err != nil {
 		return nil, err
 	}
+	p := img.picture
 	records := store.Put(store.Entry{Key: key, Entry: img.entry()}, map[store.Kind][]byte{
 		store.File:     img.file,
 		store.Raster:   p.packed(),
@@ -99,7 +100,7 @@ func (db *DB) newPut(key string, img *Image) (*write, error) {
 		store.Metadata: img.metadata,
 		store.Attached: codec.AppendNamed(nil, img.attached),
 	})
-	return &write{change{key, img, db.features.values(nil, &computed, img.attached)}, records}, nil
+	return &write{change{key, img, values}, records}, nil
 }
 
 var errUncatalogued = corrupt(errors.New("the index has an image that the catalogue lacks"))

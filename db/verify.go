@@ -66,7 +66,8 @@ func (r *Report) note(d Damage) error {
 
 // Verify checks one snapshot: every table, every record, each file against its
 // hash, vectors and features against their rasters, the index against the vectors,
-// and the order distribution against a recount. If anything is damaged, the report says what and the error is [ErrCorrupt].
+// and the order distribution against a recount. If anything is damaged, the
+// report says what and the error is [ErrCorrupt].
 func (db *DB) Verify(ctx context.Context) (report Report, err error) {
 	err = db.View(ctx, func(tx *Txn) error {
 		s := tx.snapshot
