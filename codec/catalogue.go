@@ -52,6 +52,7 @@ type Head struct {
 
 	FileBytes, RasterBytes, MetadataBytes uint64
 	LoggedBytes                           uint64 // how much of the value logs those take
+	LargestRecord                         uint64 // the longest body that the store has ever held
 
 	// What remained of images removed up to the commit Swept is gone, and so is
 	// the journal up to the commit Forgotten.
@@ -70,7 +71,7 @@ type Training struct {
 
 func (h *Head) numbers() []*uint64 {
 	return append(h.Mark.numbers(),
-		&h.FileBytes, &h.RasterBytes, &h.MetadataBytes, &h.LoggedBytes,
+		&h.FileBytes, &h.RasterBytes, &h.MetadataBytes, &h.LoggedBytes, &h.LargestRecord,
 		&h.Swept, &h.Forgotten, &h.Basis, &h.Rebase, &h.Review)
 }
 

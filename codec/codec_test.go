@@ -87,7 +87,7 @@ var mark = codec.Mark{Commit: 1, NextID: 2, Images: 3, Digest: 1 << 63}
 
 func FuzzHead(f *testing.F) {
 	fuzzRecord(f, &codec.Head{
-		Mark: mark, FileBytes: 4, RasterBytes: 5, MetadataBytes: 6, LoggedBytes: 7, Swept: 8, Forgotten: 9,
+		Mark: mark, FileBytes: 4, RasterBytes: 5, MetadataBytes: 6, LoggedBytes: 7, LargestRecord: 20, Swept: 8, Forgotten: 9,
 		Training: codec.Training{Basis: 10, Scheme: "pca", Rebase: 11, Review: 12},
 	})
 }

@@ -3,8 +3,11 @@ package db_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -79,4 +82,47 @@ func TestAFullDiskTakesNoNewStore(t *testing.T) {
 	dir := filepath.Join(smallDisk(t, "size=256k"), "store")
 	_, err := db.Open(dir, nil)
 	wantError(t, "open", err, db.ErrDiskFull)
+}
+
+// Something else takes every byte, and short runs then delete half of the images.
+// Compaction must move records larger than any fixed reserve, in steps that just fit.
+func TestCompactingADiskThatOthersFilled(t *testing.T) {
+	for _, c := range []struct{ images, size, perRun int }{{12, 3 << 20, 1}, {150, 100_000, 25}, {2400, 5000, 64}} {
+		for seed := range scaled("AXIALDB_SEEDS", 2) {
+			t.Run(fmt.Sprintf("%d files of %d bytes, seed %d", c.images, c.size, seed), func(t *testing.T) {
+				disk := smallDisk(t, "size=128m")
+				dir, file := filepath.Join(disk, "store"), padded(1, c.size+seed*1237)
+				store := open(t, dir, nil)
+				img := must(store.Decode(file))
+				putMany(t, store, 0, c.images, func(int) *db.Image { return img })
+				check(t, store.Close())
+				before := diskSize(t, dir)
+				for i := 0; os.WriteFile(filepath.Join(disk, name(i)[6:]), make([]byte, 1<<20), 0o600) == nil; {
+					i++
+				}
+				doomed := rand.New(rand.NewPCG(uint64(seed), 0)).Perm(c.images - 1)[:c.images/2] // the last one stays
+				for run := range slices.Chunk(doomed, c.perRun) {
+					store = open(t, dir, nil)
+					remove := func(tx *db.Txn) (err error) {
+						for _, i := range run {
+							err = errors.Join(err, tx.Delete(name(i)))
+						}
+						return err
+					}
+					check(t, store.Update(t.Context(), remove))
+					check(t, store.Close())
+				}
+				store = open(t, dir, nil)
+				check(t, store.Compact(t.Context()))
+				if keys := must(allKeys(store)); len(keys) != c.images-len(doomed) {
+					t.Errorf("%d images are left", len(keys))
+				}
+				must(store.Verify(t.Context()))
+				check(t, store.Close())
+				if after := diskSize(t, dir); after > before*6/10 {
+					t.Errorf("%d bytes went down to %d", before, after)
+				}
+			})
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -137,11 +138,26 @@ func (a *app) rmCommand() *cobra.Command {
 	})
 }
 
-// removeAll commits in small groups, which fit in what a full disk leaves.
+// removeAll commits in small groups, which fit in what a full disk leaves, and
+// compacts when that is used up.
 func (a *app) removeAll(store *db.DB, keys []string, removed func(key string)) error {
-	for group := range slices.Chunk(keys, groupImages) {
-		var gone []string
-		if err := store.Update(a.ctx, func(tx *db.Txn) (err error) { gone, err = a.remove(tx, group); return err }); err != nil {
+	for group := range slices.Chunk(keys, 64) {
+		gone, err := a.stored(store, group)
+		if err != nil {
+			return err
+		}
+		remove := func(tx *db.Txn) (err error) {
+			for _, key := range gone {
+				err = cmp.Or(err, tx.Delete(key))
+			}
+			return err
+		}
+		if err = store.Update(a.ctx, remove); errors.Is(err, db.ErrDiskFull) {
+			if err = store.Compact(a.ctx); err == nil || errors.Is(err, db.ErrDiskFull) { // it may have freed enough
+				err = store.Update(a.ctx, remove)
+			}
+		}
+		if err != nil {
 			return err
 		}
 		for _, key := range gone {
@@ -151,20 +167,20 @@ func (a *app) removeAll(store *db.DB, keys []string, removed func(key string)) e
 	return nil
 }
 
-func (a *app) remove(tx *db.Txn, keys []string) (gone []string, err error) {
-	for _, key := range keys {
-		key, err := resolve(tx, key)
-		if errors.Is(err, db.ErrNotFound) || errors.Is(err, db.ErrInvalidKey) {
-			a.skip("%v", err)
-			continue
+// stored resolves keys, each to a different image, and skips those that name none.
+func (a *app) stored(store *db.DB, keys []string) (found []string, err error) {
+	err = store.View(a.ctx, func(tx *db.Txn) error {
+		for _, key := range keys {
+			switch key, err := resolve(tx, key); {
+			case errors.Is(err, db.ErrNotFound), errors.Is(err, db.ErrInvalidKey):
+				a.skip("%v", err)
+			case err != nil:
+				return err
+			case !slices.Contains(found, key):
+				found = append(found, key)
+			}
 		}
-		if err == nil {
-			err = tx.Delete(key)
-		}
-		if err != nil {
-			return nil, err
-		}
-		gone = append(gone, key)
-	}
-	return gone, nil
+		return nil
+	})
+	return found, err
 }

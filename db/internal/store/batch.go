@@ -34,9 +34,17 @@ func (s *Store) NewBatch() *Batch {
 	return b
 }
 
-// admit makes sure of the room for more. What does not add images may use the
-// room that what does must leave.
-func (b *Batch) admit(more Cost, grows bool) error {
+// A claim is how much of a nearly full disk some writes may take.
+type claim int
+
+const (
+	adding   claim = iota // must leave the room to delete and compact
+	deleting              // may use the reserve, but for what compaction needs
+	moving                // may use all of it, as it gives more back
+)
+
+// admit makes sure of the room for more.
+func (b *Batch) admit(more Cost, why claim) error {
 	s, total := b.s, b.cost.Plus(1, more)
 	if err := s.Unwritable(); err != nil {
 		return err
@@ -47,7 +55,7 @@ func (b *Batch) admit(more Cost, grows bool) error {
 		}
 		return err
 	}
-	if grows {
+	if why == adding {
 		err := s.need(s.usage.toGrow(total.forTables, total.forLogs))
 		// Nothing needs merging before a table is written, and the wait spares a
 		// short run the check that must come first.
@@ -61,11 +69,23 @@ func (b *Batch) admit(more Cost, grows bool) error {
 			return err
 		}
 	}
-	return s.makeRoom(s.usage.toFlush(total.forTables).plus(total.forLogs, 0))
+	last := forDeletes
+	if why == moving {
+		last = forMoves
+	}
+	makeRoom := func() error { return s.makeRoom(s.usage.toFlush(total.forTables).plus(total.forLogs, 0), last) }
+	err := makeRoom()
+	if errors.Is(err, ErrDiskFull) && s.usage.unflushed.Load() > stopSlack {
+		// What is unflushed holds its room twice, until it is in a table.
+		if err = s.restart(mergeNever, nil); err == nil {
+			err = makeRoom()
+		}
+	}
+	return err
 }
 
-func (b *Batch) spend(more Cost, grows bool) error {
-	err := b.admit(more, grows)
+func (b *Batch) spend(more Cost, why claim) error {
+	err := b.admit(more, why)
 	if err == nil {
 		b.cost = b.cost.Plus(1, more)
 	}
@@ -75,7 +95,7 @@ func (b *Batch) spend(more Cost, grows bool) error {
 // Add adds all of some writes, each to a different key, or none.
 func (b *Batch) Add(writes []*Write) error {
 	var more Cost
-	olds, grows := make([]*Entry, len(writes)), false
+	olds, why := make([]*Entry, len(writes)), deleting
 	for i, w := range writes {
 		var known bool
 		if olds[i], known = b.entries[w.Key]; !known {
@@ -84,9 +104,11 @@ func (b *Batch) Add(writes []*Write) error {
 				return fmt.Errorf("%q: %w", w.Key, err)
 			}
 		}
-		more, grows = more.Plus(1, w.Cost()), grows || w.bodies != nil
+		if more = more.Plus(1, w.Cost()); w.bodies != nil {
+			why = adding
+		}
 	}
-	if err := b.spend(more, grows); err != nil {
+	if err := b.spend(more, why); err != nil {
 		return err
 	}
 	for i, w := range writes {
@@ -137,6 +159,7 @@ func (b *Batch) count(e *Entry, n uint64) {
 
 func (b *Batch) set(f frame) {
 	f.commit = b.Head.Commit
+	b.Head.LargestRecord = max(b.Head.LargestRecord, uint64(len(f.body)))
 	e := badger.NewEntry(f.name, b.s.magic.encode(f))
 	if len(f.body) == 0 {
 		// Badger treats an expired value as a deletion, but keeps its bytes,
@@ -153,8 +176,8 @@ func (b *Batch) setBoth(name string, body []byte) {
 }
 
 // replace adds a record that the catalogue does not count.
-func (b *Batch) replace(f frame, grows bool) error {
-	err := b.spend(cost(len(f.name), len(f.body)), grows)
+func (b *Batch) replace(f frame, why claim) error {
+	err := b.spend(cost(len(f.name), len(f.body)), why)
 	if err == nil {
 		b.set(f)
 	}
@@ -164,7 +187,11 @@ func (b *Batch) replace(f frame, grows bool) error {
 // Set writes a derived record: a basis, the tally, or the vector or features of
 // an image that is not swept yet. Only the tally is sure to fit on a full disk.
 func (b *Batch) Set(kind Kind, id uint64, body []byte) error {
-	return b.replace(newFrame(idName(kind, id), body), kind != Tally)
+	why := adding
+	if kind == Tally {
+		why = deleting
+	}
+	return b.replace(newFrame(idName(kind, id), body), why)
 }
 
 // DropOldBases deletes all but the one that the head names.
@@ -184,7 +211,7 @@ func (b *Batch) DropOldBases() error {
 // in use from then on.
 func (b *Batch) Commit(oldest uint64) error {
 	s := b.s
-	if err := b.admit(Cost{}, false); err != nil {
+	if err := b.admit(Cost{}, moving); err != nil {
 		return err
 	}
 	for key, e := range b.entries {
@@ -215,7 +242,7 @@ func (b *Batch) Commit(oldest uint64) error {
 	s.usage.unflushed.Add(b.cost.forTables + 512)
 	s.usage.logs.Add(b.cost.forLogs)
 	s.usage.deadInTables.Add(b.freed.forTables)
-	s.growReserve()
+	s.keepReserve()
 	return s.Release(oldest)
 }
 

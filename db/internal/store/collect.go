@@ -121,7 +121,7 @@ func (c *collection) move(log file, live []span) ([]span, error) {
 				f.name = bytes.Clone(f.name)
 				ok, err := c.s.isLive(f)
 				if ok {
-					err = b.replace(f, false)
+					err = b.replace(f, moving)
 				}
 				if errors.Is(err, ErrDiskFull) && left < len(live) {
 					break

@@ -106,7 +106,7 @@ func (s *Store) mergeTables(ctx context.Context, host Host) error {
 
 func (s *Store) restartToMerge(host Host, how merging) error {
 	return host.Exclusive(func() error {
-		if err := s.makeRoom(s.usage.toMerge(0)); err != nil {
+		if err := s.makeRoom(s.usage.toMerge(0), forMoves); err != nil {
 			return err
 		}
 		return s.restart(how, nil)

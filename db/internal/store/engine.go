@@ -128,7 +128,6 @@ func (s *Store) start(readOnly bool, how merging) error {
 	}
 	logs := files.with(logExt)
 	s.usage.reset(files.with(tableExt).size(), logs[:len(logs)-1].size())
-	s.keepReserve()
 	return nil
 }
 

@@ -66,5 +66,5 @@ func (b *Batch) Sweep(tallied, needless uint64) (more bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	return more, b.spend(Cost{forTables: 48 * int64(len(b.deletes))}, false)
+	return more, b.spend(Cost{forTables: 48 * int64(len(b.deletes))}, deleting)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"crypto/rand"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -12,60 +13,106 @@ import (
 // store can still close, and open again to delete and compact. It is an extra:
 // failing to make it is no error.
 const (
-	reserveFolder   = "AXIALDB.reserve"
-	reserveFiles    = 12
-	reserveFileSize = 16 << 10
+	reserveFolder = "AXIALDB.reserve"
+	smallReserves = 12 // for their inodes as much as their bytes
+	reserveFiles  = smallReserves + len(reserveNames)
 )
 
-// flushReserve grows with the table that closing will write.
-var flushReserve = filepath.Join(reserveFolder, "flush")
+// These files of the reserve follow the size of the store.
+const (
+	forFlush   = iota // the table that closing will write
+	forDeletes        // the records of deleting about a fifth of the images
+	forMoves          // one step of compaction, which deleting must leave
+)
 
-// noise is what no file system can compress away.
-func noise(size int64) []byte {
-	b := make([]byte, size)
-	_, _ = rand.Read(b)
-	return b
+var reserveNames = [...]string{forFlush: "flush", forDeletes: "delete", forMoves: "move"}
+
+func reservePath(name string) string { return filepath.Join(reserveFolder, name) }
+
+func smallReserve(i int) string { return reservePath(strconv.Itoa(i)) }
+
+// reserveSizes is what those files should hold. A step of compaction moves at
+// least one record, but a store of a few large files does not double for that.
+func (s *Store) reserveSizes() [len(reserveNames)]int64 {
+	live := int64(s.head.LoggedBytes)
+	share := min(live/64, chunkSize)
+	return [...]int64{
+		forFlush:   min(s.usage.unflushed.Load(), memTableSize) - stopSlack,
+		forDeletes: share,
+		forMoves:   max(share, min(int64(s.head.LargestRecord)+stopSlack, live/5)),
+	}
 }
 
+// findReserve notes what the last writer left.
+func (s *Store) findReserve() {
+	for i, name := range reserveNames {
+		s.reserved[i] = 0
+		if info, err := os.Stat(s.dir.path(reservePath(name))); err == nil {
+			s.reserved[i] = info.Size()
+		}
+	}
+	s.hasSmallReserves = s.dir.has(smallReserve(smallReserves - 1))
+}
+
+// keepReserve brings the reserve near its sizes, in steps large enough that few
+// commits pay for one. It grows only into room that puts could take.
 func (s *Store) keepReserve() {
-	name := func(i int) string { return filepath.Join(reserveFolder, strconv.Itoa(i)) }
-	if s.dir.has(name(reserveFiles-1)) || s.need(s.usage.toGrow(0, 0)) != nil {
-		return
+	canGrow := func(by int64) bool { return s.need(s.usage.toGrow(0, by)) == nil }
+	if !s.hasSmallReserves {
+		if s.hasSmallReserves = canGrow(0); !s.hasSmallReserves {
+			return
+		}
+		_ = os.Mkdir(s.dir.path(reserveFolder), 0o700)
+		for i := range smallReserves {
+			s.addNoise(smallReserve(i), 16<<10)
+		}
 	}
-	_ = os.Mkdir(s.dir.path(reserveFolder), 0o700)
-	for i := range reserveFiles {
-		_ = os.WriteFile(s.dir.path(name(i)), noise(reserveFileSize), 0o600)
-	}
-}
-
-func (s *Store) growReserve() {
-	lacking := min(s.usage.unflushed.Load(), memTableSize) - s.reserved - 64<<10
-	if lacking <= 0 || s.need(s.usage.toGrow(0, 0)) != nil {
-		return
-	}
-	s.keepReserve()
-	if f, err := os.OpenFile(s.dir.path(flushReserve), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600); err == nil {
-		n, _ := f.Write(noise(lacking + 64<<10))
-		s.reserved += int64(n)
-		_ = f.Close()
+	for i, want := range s.reserveSizes() {
+		name, step := reservePath(reserveNames[i]), max(want/8, 32<<10)
+		switch has, size := s.reserved[i], max(want, 0)+step; {
+		case has < want && want > 16<<10 && canGrow(size-has):
+			s.reserved[i] += s.addNoise(name, size-has)
+		case has > size+step && os.Truncate(s.dir.path(name), size) == nil:
+			s.reserved[i] = size
+		}
 	}
 }
 
-// makeRoom is need, for work that may use the reserve.
-func (s *Store) makeRoom(want room) error {
+// addNoise appends what no file system can compress away, and says how much.
+func (s *Store) addNoise(name string, size int64) int64 {
+	f, err := os.OpenFile(s.dir.path(name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return 0
+	}
+	defer f.Close() //nolint:errcheck // see reserveFolder
+	written, _ := io.CopyN(f, rand.Reader, size)
+	return written
+}
+
+func (s *Store) giveUp(part int) error {
+	s.reserved[part] = 0
+	return s.dir.remove(reservePath(reserveNames[part]))
+}
+
+// makeRoom is need, for work that may use the reserve up to one of its parts.
+func (s *Store) makeRoom(want room, last int) (err error) {
 	if s.need(want) == nil {
 		return nil
 	}
-	s.reserved = 0
-	return errors.Join(s.dir.remove(reserveFolder), s.need(want))
+	s.hasSmallReserves = false
+	for i := smallReserves - 1; i >= 0; i-- {
+		err = errors.Join(err, s.dir.remove(smallReserve(i)))
+	}
+	for part := 0; part <= last && s.need(want) != nil; part++ {
+		err = errors.Join(err, s.giveUp(part))
+	}
+	return errors.Join(err, s.need(want))
 }
 
 func (s *Store) makeRoomToStop() error {
-	want := s.usage.toFlush(0)
+	want := s.usage.toStop()
 	if s.engine.merging == mergeOnClose {
 		want = s.usage.toMerge(0)
 	}
-	s.reserved = 0
-	_ = s.dir.remove(flushReserve)
-	return s.makeRoom(want)
+	return errors.Join(s.giveUp(forFlush), s.makeRoom(want, forMoves))
 }

@@ -32,12 +32,16 @@ func (u *usage) reset(tables, logs int64) {
 	u.logs.Store(logs)
 }
 
-// toFlush is the room to write more bytes for the tables, and then to close or
-// restart: they go to the write-ahead log, and then all to a table. It is the
-// least that deleting needs.
-func (u *usage) toFlush(more int64) room {
-	return room{more + min(u.unflushed.Load(), 2*memTableSize) + more + 64<<10, 3}
-}
+// stopSlack allows for a table's index, and for files that end in mid-block.
+const stopSlack = 32 << 10
+
+// toStop is the room to close or restart, which writes a table.
+func (u *usage) toStop() room { return room{min(u.unflushed.Load(), 2*memTableSize) + stopSlack, 3} }
+
+// toFlush is the room to write more bytes for the tables, and still be able to
+// stop: they go to the write-ahead log, and then to a table. It has a slack of its
+// own, or a commit that just fits would take that of toStop.
+func (u *usage) toFlush(more int64) room { return u.toStop().plus(2*more+stopSlack, 0) }
 
 // openInodes are those of the files that a writable Badger starts with.
 const openInodes = 4
@@ -51,7 +55,7 @@ func (u *usage) toMerge(more int64) room {
 
 // toGrow is the room to add images. It leaves enough to delete and compact.
 func (u *usage) toGrow(forTables, forLogs int64) room {
-	return u.toMerge(forTables).plus(forLogs+min(u.logs.Load()/4, chunkSize)+1<<20, reserveFiles+openInodes+4)
+	return u.toMerge(forTables).plus(forLogs+min(u.logs.Load()/4, chunkSize)+1<<20, int64(reserveFiles)+openInodes+4)
 }
 
 func (s *Store) need(want room) error {

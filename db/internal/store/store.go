@@ -34,10 +34,11 @@ type Store struct {
 	recovered bool
 
 	// These belong to whoever has the writer's turn.
-	head      codec.Head
-	oldest    uint64 // no snapshot before this commit is in use
-	nextFiles [2]string
-	reserved  int64 // the size of flushReserve
+	head             codec.Head
+	oldest           uint64 // no snapshot before this commit is in use
+	nextFiles        [2]string
+	reserved         [len(reserveNames)]int64
+	hasSmallReserves bool
 }
 
 // A Mode is a way to open a store.
@@ -216,7 +217,8 @@ func (s *Store) startWriting(files listing, crashed bool) error {
 		}
 	}
 	s.usage.reset(files.with(tableExt).size(), 0)
-	if err := s.makeRoom(s.usage.toFlush(unflushed).plus(0, openInodes)); err != nil {
+	s.findReserve()
+	if err := s.makeRoom(s.usage.toStop().plus(2*unflushed, openInodes), forMoves); err != nil {
 		return err
 	}
 	how := mergeWhenDue
@@ -312,6 +314,7 @@ func (s *Store) Close() (err error) {
 		if err = s.removeEmptyFiles(); err == nil {
 			err = s.writeSeal()
 		}
+		s.usage.unflushed.Store(0)
 		s.keepReserve()
 	}
 	if s.lock != nil {
