@@ -124,10 +124,10 @@ func (c *Canvas) split(pick func(*scale.Scaler) []uint8) [4][]uint8 {
 	for i := range c.planes {
 		c.planes[i] = scale.Resize(c.planes[i], len(src)/n)
 	}
-	y, cb, cr, alpha := c.planes[0], c.planes[1], c.planes[2], c.planes[3]
+	y, cb, cr, alpha := c.planes[0], c.planes[1][:len(src)/n], c.planes[2][:len(src)/n], c.planes[3]
 	if c.model >= pixels.RGB {
-		for i := range y {
-			p := src[i*n:][:3]
+		for i := range y[:len(cb)] {
+			p := src[i*n : i*n+3 : i*n+3]
 			r, g, b := int32(p[0]), int32(p[1]), int32(p[2])
 			y[i] = uint8((19595*r + 38470*g + 7471*b + 1<<15) >> 16)
 			cb[i] = uint8((32768*b - 11056*r - 21712*g + 257<<15 - 1) >> 16)

@@ -1,6 +1,10 @@
 package canvas
 
-import "github.com/axialdb/axialdb/codec/raster/internal/scale"
+import (
+	"slices"
+
+	"github.com/axialdb/axialdb/codec/raster/internal/scale"
+)
 
 const probes = scale.ProbeSide * scale.ProbeSide
 
@@ -12,28 +16,33 @@ func (c *Canvas) Count() (colours, shades int) {
 	const chromaCells = 256/8 + 1
 	var byColour [32 * chromaCells * chromaCells]uint16
 	var byShade [256]uint16
-	var colourOf, shadeOf [probes]uint16
+	var seen [probes]uint16 // the cells that have a colour
+	n := 0
 	for i := range probes {
 		y, cb, cr := uint16(planes[0][i]), uint16(planes[1][i]), uint16(planes[2][i])
 		if planes[3] != nil {
 			y += 255 - uint16(planes[3][i])
 		}
-		shadeOf[i], colourOf[i] = y, (y/8*chromaCells+(cb+4)/8)*chromaCells+(cr+4)/8
+		cell := (y/8*chromaCells+(cb+4)/8)*chromaCells + (cr+4)/8
+		seen[n] = cell
+		n += int((byColour[cell] - 1) >> 15) // if it was empty
+		byColour[cell]++
 		byShade[y]++
-		byColour[colourOf[i]]++
 	}
-	return fewest(byColour[:], &colourOf), fewest(byShade[:], &shadeOf)
+	for i, cell := range seen[:n] {
+		seen[i] = byColour[cell]
+	}
+	return fewest(seen[:n]), fewest(byShade[:])
 }
 
 // fewest returns how many of the fullest cells hold 95% of the probes.
-func fewest(counts []uint16, cellOf *[probes]uint16) (cells int) {
+func fewest(counts []uint16) (cells int) {
 	var cellsHolding [probes + 1]uint16
-	for _, cell := range cellOf {
-		cellsHolding[counts[cell]]++
-		counts[cell] = 0
+	for _, count := range counts {
+		cellsHolding[count]++
 	}
 	left := probes * 95 / 100
-	for n := probes; left > 0; n-- {
+	for n := int(slices.Max(counts)); left > 0; n-- {
 		for k := cellsHolding[n]; k > 0 && left > 0; k-- {
 			cells, left = cells+1, left-n
 		}

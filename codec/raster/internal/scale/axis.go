@@ -29,6 +29,7 @@ func (a Axis) centre(i, n int) int {
 // A filter maps an axis to n outputs. Output i is the sum of the samples from
 // taps[i].first on, times its weights, divided by total.
 type filter struct {
+	axis     Axis
 	taps     []tap
 	weights  []int32
 	total    int32
@@ -42,7 +43,10 @@ type tap struct{ first, from, to int32 }
 func (t tap) last() int { return int(t.first + t.to - t.from - 1) }
 
 func (f *filter) reset(a Axis, n int) {
-	f.taps, f.weights = f.taps[:0], f.weights[:0]
+	if a == f.axis && n == len(f.taps) { // a folder's pictures often have one size
+		return
+	}
+	f.axis, f.taps, f.weights = a, f.taps[:0], f.weights[:0]
 	f.enlarges = int64(a.Step)*int64(n) > int64(a.Extent)
 	f.identity = int64(a.Step)*int64(n) == int64(a.Extent)
 	if f.enlarges {
@@ -52,13 +56,21 @@ func (f *filter) reset(a Axis, n int) {
 	}
 }
 
+// addTap ends a tap whose weights have been appended.
+func (f *filter) addTap(first int32, from int) {
+	f.taps = append(f.taps, tap{first, int32(from), int32(len(f.weights))})
+	for len(f.weights)%lanes != 0 {
+		f.weights = append(f.weights, 0)
+	}
+}
+
 // cover weighs each sample by the exact length that it shares with the output.
 func (f *filter) cover(a Axis, n int) {
 	f.total = int32(a.Extent)
 	sample, output := int64(a.Step)*int64(n), int64(a.Extent)
 	first, left := int32(0), sample
 	for range n {
-		t := tap{first: first, from: int32(len(f.weights))}
+		start, from := first, len(f.weights)
 		for need := output; need > 0; {
 			shared := min(need, left)
 			f.weights = append(f.weights, int32(shared))
@@ -67,8 +79,7 @@ func (f *filter) cover(a Axis, n int) {
 				first, left = first+1, sample
 			}
 		}
-		t.to = int32(len(f.weights))
-		f.taps = append(f.taps, t)
+		f.addTap(start, from)
 	}
 }
 
@@ -106,6 +117,6 @@ func (f *filter) interpolate(a Axis, n int) {
 		}
 		from := len(f.weights)
 		f.weights = append(f.weights, folded[:end-first+1]...)
-		f.taps = append(f.taps, tap{int32(first), int32(from), int32(len(f.weights))})
+		f.addTap(int32(first), from)
 	}
 }

@@ -2,11 +2,6 @@
 // area averaging and enlarges by interpolation, in integers, rounding once.
 package scale
 
-import (
-	"math"
-	"math/bits"
-)
-
 // ProbeSide is the side of the grid of unaveraged samples that a Scaler keeps.
 const ProbeSide = 48
 
@@ -39,9 +34,9 @@ func (s *Scaler) Reset(x, y Axis, channels, width, height int) {
 	for i := range s.probeColumns {
 		s.probeColumns[i] = x.centre(i, ProbeSide) * channels
 	}
-	s.Out = Resize(s.Out, width*height*channels)
+	s.Out = Resize(s.Out, width*height*channels+lanes)[:width*height*channels]
 	s.Probes = Resize(s.Probes, ProbeSide*ProbeSide*channels)
-	s.sums = Zeroed(s.sums, x.Samples()*channels+spareSums)[:x.Samples()*channels]
+	s.sums = Zeroed(s.sums, x.Samples()*channels+lanes)[:x.Samples()*channels]
 	if s.down.enlarges {
 		s.recent = Resize(s.recent, reach*len(s.sums))
 	}
@@ -132,57 +127,8 @@ func (s *Scaler) enlarge(row []uint8) {
 
 // emit resizes the summed rows across, into the next output row.
 func (s *Scaler) emit() {
-	n, f := s.channels, &s.across
-	out := s.Out[s.rowsOut*len(f.taps)*n:][:len(f.taps)*n]
-	if n == 1 {
-		for i, t := range f.taps {
-			out[i] = s.divisor.mean(dot(f.weights[t.from:t.to], s.sums[t.first:]))
-		}
-	} else {
-		// Four channels are summed however many there are, which the spare sums allow.
-		sums := s.sums[:len(s.sums)+spareSums]
-		for i, t := range f.taps {
-			var totals [4]int64
-			totals[0], totals[1], totals[2], totals[3] = dot4(f.weights[t.from:t.to], sums[int(t.first)*n:], n)
-			for c, total := range totals[:n] {
-				out[i*n+c] = s.divisor.mean(total)
-			}
-		}
-	}
+	const spare = lanes - 1
+	weigh(s.Out[s.rowsOut*len(s.across.taps)*s.channels:len(s.Out)+spare], s.sums[:len(s.sums)+spare], &s.across, s.channels, s.divisor)
 	clear(s.sums)
 	s.rowsOut++
-}
-
-const spareSums = 2
-
-func dot(weights, sums []int32) (total int64) {
-	sums = sums[:len(weights)]
-	for i, weight := range weights {
-		total += int64(weight) * int64(sums[i])
-	}
-	return total
-}
-
-func dot4(weights, sums []int32, stride int) (a, b, c, d int64) {
-	at := 0
-	for _, weight := range weights {
-		w, p := int64(weight), sums[at:at+4:at+4]
-		a, b, c, d = a+w*int64(p[0]), b+w*int64(p[1]), c+w*int64(p[2]), d+w*int64(p[3])
-		at += stride
-	}
-	return a, b, c, d
-}
-
-// A divisor divides by the sum of an output sample's weights, by multiplying.
-type divisor struct {
-	total      int64
-	reciprocal uint64 // of twice the total, with 64 fractional bits
-}
-
-func newDivisor(total int64) divisor { return divisor{total, math.MaxUint64/uint64(2*total) + 1} }
-
-// mean rounds to nearest, and clamps what interpolation has overshot.
-func (d divisor) mean(sum int64) uint8 {
-	mean, _ := bits.Mul64(uint64(max(2*sum+d.total, 0)), d.reciprocal)
-	return uint8(min(mean, 255))
 }

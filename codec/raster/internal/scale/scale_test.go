@@ -87,3 +87,21 @@ func TestAccumulateEqualsItsTwin(t *testing.T) {
 		}
 	}
 }
+
+func TestWeighEqualsItsTwin(t *testing.T) {
+	rng := rand.New(rand.NewPCG(4, 0))
+	for trial := range 2000 {
+		var f filter
+		channels, total := 1+rng.IntN(4), 1+rng.Int32N(1<<rng.IntN(23))
+		f.reset(Axis{1 + rng.IntN(300), 1 + rng.IntN(2)}, 1+rng.IntN(100))
+		sums, n := make([]int32, f.axis.Samples()*channels+lanes-1), len(f.taps)*channels
+		for i := range sums {
+			sums[i] = total * (rng.Int32N(256) - 20) / (1 + int32(trial%2)) // some overshoot, and some tie
+		}
+		got, want, d := make([]uint8, n+2*lanes), make([]uint8, n), newDivisor(int64(total)*int64(f.total))
+		weigh(got, sums, &f, channels, d)
+		if weighGo(want, sums, &f, channels, d); !bytes.Equal(got[:n], want) || slices.Max(got[n+lanes-1:]) != 0 {
+			t.Fatalf("trial %d: got %v, want %v", trial, got, want)
+		}
+	}
+}

@@ -8,3 +8,6 @@ var hasVectors = cpu.X86.HasAVX2
 
 //go:noescape
 func accumulateVectors(sums *int32, row *uint8, n int, weight int32)
+
+//go:noescape
+func weighVectors(out *uint8, sums *int32, taps *tap, count int, weights *int32, channels int, bias, reciprocal float64)
