@@ -22,18 +22,36 @@ func abs(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^
 // ramp is 0 at from and 1 at to, straight between them and level beyond.
 func ramp(v, from, to float32) float32 { return min(max((v-from)/(to-from), 0), 1) }
 
+// clamp is quicker than min and max, which must handle NaN.
+func clamp(v, low, high float32) float32 {
+	if v < low {
+		return low
+	}
+	if v > high {
+		return high
+	}
+	return v
+}
+
+func sum(values []float32) (total float32) {
+	for _, v := range values {
+		total += v
+	}
+	return total
+}
+
 // mix goes from a to b as t goes from 0 to 1.
 func mix(a, b, t float32) float32 { return a + mul(b-a, t) }
 
 // cosPi is the cosine of x half turns, by Taylor's series.
 func cosPi(x float32) float32 {
 	angle := (float64(x) - 2*math.Round(float64(x)/2)) * math.Pi
-	sum, term := 1.0, 1.0
+	total, term := 1.0, 1.0
 	for n := 2.0; n < 30; n += 2 {
 		term = -term * angle * angle / (n * (n - 1))
-		sum += term
+		total += term
 	}
-	return float32(sum)
+	return float32(total)
 }
 
 // table returns a matrix, row by row, and its transpose.
@@ -71,10 +89,9 @@ func newBlur(to int, sigma float32) filter {
 	return f
 }
 
-func (f *filter) apply(dst, src []float32) {
-	var buffer [sheetSide * sheetSide]float32
-	half := buffer[:f.to*sheetSide]
-	kernel.Multiply(half, f.down, src, sheetSide)
+func (f *filter) apply(dst []float32, src, spare *grey) {
+	half := spare[:f.to*sheetSide]
+	kernel.Multiply(half, f.down, src[:], sheetSide)
 	kernel.Multiply(dst, half, f.across, f.to)
 }
 

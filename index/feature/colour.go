@@ -1,10 +1,16 @@
 package feature
 
-import "github.com/axialdb/axialdb/codec/raster"
+import (
+	"image"
+
+	"github.com/axialdb/axialdb/codec/raster"
+)
 
 // cells is how many cells along each side of an overlap have their colours
 // compared.
 const cells = 24
+
+var cellLattice = newLattice(cells)
 
 // A tint is the chroma of each cell of one picture, with 0 for grey.
 type tint struct {
@@ -13,8 +19,10 @@ type tint struct {
 }
 
 func (t *tint) of(s *sheet, to affine) {
-	sample(t.cb[:], cells, s.raster.Cb[:], raster.ChromaSide, s.frame, to)
-	sample(t.cr[:], cells, s.raster.Cr[:], raster.ChromaSide, s.frame, to)
+	const step = side / raster.ChromaSide
+	frame := image.Rectangle{s.frame.Min.Div(step), s.frame.Max.Div(step)}
+	warp(t.cb[:], cellLattice(), s.raster.Cb[:], raster.ChromaSide, frame, to, 0)
+	warp(t.cr[:], cellLattice(), s.raster.Cr[:], raster.ChromaSide, frame, to, 0)
 	for i := range t.cb {
 		cb, cr := t.cb[i]-128, t.cr[i]-128
 		t.cb[i], t.cr[i], t.total = cb, cr, t.total+sqrt(dot(cb, cb, cr, cr))

@@ -28,14 +28,16 @@ func measureEdited(a, b *picture, threshold float64, t *trace) (Match, bool) {
 		return Match{}, false
 	}
 	fit := onto(from.view.x.centre, from.view.y.centre, from.view.x.length, from.view.y.length).inverse()
+	w := borrowWorkspace()
+	defer workspaces.Put(w)
 	for i := range levels {
 		var score float32
-		if fit, score = levels[i].align(from.sheet, to, fit); !within("edited: alignment", float64(score)) {
+		if fit, score = w.align(i, from.sheet, to, fit); !within("edited: alignment", float64(score)) {
 			return Match{}, false
 		}
 	}
 	shared := newOverlap(from.sheet, to, fit)
-	d := shared.compareDetail()
+	d := w.compareDetail(&shared)
 	if !within("edited: detail", float64(d.score())) || !within("edited: colour", float64(shared.colourScore(&d))) {
 		return Match{}, false
 	}

@@ -1,7 +1,5 @@
 package feature
 
-import "image"
-
 // An overlap is two aligned sheets, sampled at the same points of the part of
 // the picture that they share.
 type overlap struct {
@@ -39,36 +37,4 @@ func (s *sheet) cut(of *sheet, to affine) affine {
 	s.frame.Min.Y, s.frame.Max.Y = part(to.y, to.yy, of.frame.Min.Y, of.frame.Max.Y)
 	s.resample()
 	return s.place().then(of.place().inverse())
-}
-
-// sample fills a square of n samples a side from a plane of a raster, and
-// repeats the edge of the frame where it must.
-func sample(dst []float32, n int, plane []uint8, planeSide int, frame image.Rectangle, to affine) {
-	middle, size := float32(n-1)/2, float32(planeSide)
-	m := onto(middle, middle, float32(n), float32(n)).inverse().then(to).then(onto(-0.5, -0.5, size, size))
-	const short = 1.001 // of the far edge, so that a sample has a neighbour
-	x0, x1 := float32(frame.Min.X*planeSide/side), float32(frame.Max.X*planeSide/side)-short
-	y0, y1 := float32(frame.Min.Y*planeSide/side), float32(frame.Max.Y*planeSide/side)-short
-	for y := range n {
-		u, v := m.apply(0, float32(y))
-		row := dst[y*n:][:n]
-		for x := range row {
-			cu, cv := clamp(u, x0, x1), clamp(v, y0, y1)
-			iu, iv := int(cu), int(cv)
-			fu, near := cu-float32(iu), plane[iv*planeSide+iu:][:planeSide+2]
-			row[x] = mix(mix(float32(near[0]), float32(near[1]), fu), mix(float32(near[planeSide]), float32(near[planeSide+1]), fu), cv-float32(iv))
-			u, v = u+m.xx, v+m.yx
-		}
-	}
-}
-
-// clamp is quicker than min and max, which must handle NaN.
-func clamp(v, low, high float32) float32 {
-	if v < low {
-		return low
-	}
-	if v > high {
-		return high
-	}
-	return v
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/axialdb/axialdb/codec/raster"
+	"github.com/axialdb/axialdb/index/internal/kernel"
 )
 
 // A picture is a raster with what comparisons derive from it, each part made
@@ -84,14 +85,31 @@ func (p *picture) addSheet(luma *[side * side]uint8, frame image.Rectangle) {
 func (p *picture) allGuesses() []guess {
 	p.guessesOnce.Do(func() {
 		p.guesses = p.guesses[:0]
-		var m maps
+		w := borrowWorkspace()
+		defer workspaces.Put(w)
 		for n, s := range p.allSheets() {
-			m.draw(&s.grey)
+			w.drawMaps(&s.grey)
 			for _, v := range viewsOf(n) {
 				p.guesses = append(p.guesses, guess{sheet: s, view: v})
-				m.sign(&p.guesses[len(p.guesses)-1].signature, v)
+				w.maps.sign(&p.guesses[len(p.guesses)-1].signature, v)
 			}
 		}
 	})
 	return p.guesses
 }
+
+// A workspace is the planes that one goroutine computes in, which are too large
+// to clear on a stack.
+type workspace struct {
+	maps    maps
+	spare   [3]grey
+	reliefs [2]grey
+	parts   [2]sheet
+	terms   [kernel.FitTermCount]grey
+	planes  [3]plane
+	slopes  [2]slopes
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+func borrowWorkspace() *workspace { return workspaces.Get().(*workspace) }

@@ -2,6 +2,7 @@ package feature
 
 import (
 	"image"
+	"sync"
 
 	"github.com/axialdb/axialdb/codec/raster"
 )
@@ -19,9 +20,16 @@ type sheet struct {
 	raster *raster.Raster
 	luma   *[side * side]uint8 // the whole raster over this sheet's background
 	frame  image.Rectangle     // the samples of the raster that the sheet shows
-	grey   [sheetSide * sheetSide]float32
+	grey   grey
 	row    Signature // of the plain view
+
+	reliefs [len(levels) - 1]struct { // the finest is of the part that two sheets share
+		drawn   sync.Once
+		samples [middleSide * middleSide]float32
+	}
 }
+
+type grey [sheetSide * sheetSide]float32
 
 func (s *sheet) reset(r *raster.Raster, luma *[side * side]uint8, frame image.Rectangle) {
 	s.raster, s.luma, s.frame = r, luma, frame
@@ -30,9 +38,13 @@ func (s *sheet) reset(r *raster.Raster, luma *[side * side]uint8, frame image.Re
 	} else {
 		s.resample()
 	}
-	var m maps
-	m.draw(&s.grey)
-	m.sign(&s.row, views()[0])
+	for i := range s.reliefs {
+		s.reliefs[i].drawn = sync.Once{}
+	}
+	w := borrowWorkspace()
+	defer workspaces.Put(w)
+	w.drawMaps(&s.grey)
+	w.maps.sign(&s.row, views()[0])
 }
 
 // halve is resample for a sheet that shows the whole raster.

@@ -56,10 +56,10 @@ type maps [sheetSide * mapCount * sheetSide]float32
 
 var surroundings = newBlur(sheetSide, 0.08*sheetSide)
 
-func (m *maps) draw(grey *[sheetSide * sheetSide]float32) {
+func (w *workspace) drawMaps(grey *grey) {
 	const n = sheetSide
-	var around [n * n]float32
-	surroundings.apply(around[:], grey[:])
+	around := &w.spare[0]
+	surroundings.apply(around[:], grey, &w.spare[1])
 
 	// A slope well below faint counts for little, as it may be noise.
 	var slopes float32
@@ -67,22 +67,14 @@ func (m *maps) draw(grey *[sheetSide * sheetSide]float32) {
 		slopes += abs(grey[i+n]-grey[i]) + abs(grey[i+1]-grey[i])
 	}
 	faint := 2.4 + slopes/1000
-	faint2 := mul(faint, faint)
 
+	var line [n + 2]float32
 	for y := range n {
-		above, here, below := (*[n]float32)(grey[max(y-1, 0)*n:]), (*[n]float32)(grey[y*n:]), (*[n]float32)(grey[min(y+1, n-1)*n:])
-		mean, out := (*[n]float32)(around[y*n:]), (*[mapCount * n]float32)(m[y*mapCount*n:])
-		left, centre := here[0], here[0]
-		for x := range n {
-			right := here[min(x+1, n-1)]
-			gx, gy, lighter := right-left, below[x]-above[x], centre-mean[x]
-			xx, yy := mul(gx, gx), mul(gy, gy)
-			scale := 1 / (xx + yy + faint2)
-			out[lightness*n+x] = lighter / (abs(lighter) + faint)
-			out[upright*n+x] = (xx - yy) * scale
-			out[slanting*n+x] = (gx + gx) * gy * scale
-			left, centre = centre, right
-		}
+		copy(line[1:], grey[y*n:][:n])
+		line[0], line[n+1] = line[1], line[n]
+		out := w.maps[y*mapCount*n:]
+		kernel.Contrasts(out[lightness*n:][:n], out[upright*n:], out[slanting*n:],
+			line[:], grey[max(y-1, 0)*n:], grey[min(y+1, n-1)*n:], around[y*n:], faint)
 	}
 }
 
