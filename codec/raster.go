@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"encoding/binary"
 	"math"
 
 	"github.com/axialdb/axialdb/codec/raster"
@@ -60,16 +61,23 @@ func planes(r *raster.Raster) []plane {
 // aboveFirstRow stands in for the row above the picture.
 var aboveFirstRow [raster.Side]uint8
 
+// minus subtracts eight samples at once, modulo 256 each.
+func minus(a, b uint64) uint64 {
+	const tops = 0x8080808080808080
+	return ((a | tops) - b&^tops) ^ (a^^b)&tops
+}
+
 // residuals writes to dst what is left of each sample, modulo 256, after
 // predicting it as left + above - above left.
 func (p plane) residuals(dst []uint8) []uint8 {
 	above := aboveFirstRow[:]
 	for at := 0; at < len(p.samples); at += p.side {
-		row := p.samples[at : at+p.side]
-		out, up := dst[at:][:len(row)], above[:len(row)]
-		var step uint8
-		for x, v := range row {
-			out[x], step = v-up[x]-step, v-up[x]
+		row, out := p.samples[at:at+p.side], dst[at:at+p.side]
+		var left uint64
+		for x := 0; x <= len(row)-8; x += 8 {
+			steps := minus(binary.LittleEndian.Uint64(row[x:x+8]), binary.LittleEndian.Uint64(above[x:x+8]))
+			binary.LittleEndian.PutUint64(out[x:x+8], minus(steps, steps<<8|left))
+			left = steps >> 56
 		}
 		above = row
 	}
@@ -78,14 +86,18 @@ func (p plane) residuals(dst []uint8) []uint8 {
 
 // restore turns residuals back into samples, in place.
 func (p plane) restore() {
+	const even, lanes = 0x00ff00ff00ff00ff, 0x0001000100010001
 	above := aboveFirstRow[:]
 	for at := 0; at < len(p.samples); at += p.side {
 		row := p.samples[at : at+p.side]
-		up := above[:len(row)]
-		var step uint8
-		for x, v := range row {
-			step += v
-			row[x] = up[x] + step
+		var left uint64
+		for x := 0; x <= len(row)-8; x += 8 {
+			// One product sums the pairs of residuals so far, in lanes of 16 bits.
+			r, up := binary.LittleEndian.Uint64(row[x:x+8]), binary.LittleEndian.Uint64(above[x:x+8])
+			odd := r >> 8 & even
+			sums := (r&even + odd + left) * lanes
+			binary.LittleEndian.PutUint64(row[x:x+8], (sums-odd+up&even)&even|(sums+up>>8&even)&even<<8)
+			left = sums >> 48 & 255
 		}
 		above = row
 	}

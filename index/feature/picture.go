@@ -84,14 +84,14 @@ func (p *picture) addSheet(luma *[side * side]uint8, frame image.Rectangle) {
 // sheet first.
 func (p *picture) allGuesses() []guess {
 	p.guessesOnce.Do(func() {
-		p.guesses = p.guesses[:0]
+		p.guesses = slices.Grow(p.guesses[:0], len(viewsOf(0))+(len(p.allSheets())-1)*len(viewsOf(1)))
 		w := borrowWorkspace()
 		defer workspaces.Put(w)
 		for n, s := range p.allSheets() {
 			w.drawMaps(&s.grey)
 			for _, v := range viewsOf(n) {
 				p.guesses = append(p.guesses, guess{sheet: s, view: v})
-				w.maps.sign(&p.guesses[len(p.guesses)-1].signature, v)
+				w.sign(&p.guesses[len(p.guesses)-1].signature, v)
 			}
 		}
 	})
@@ -102,6 +102,7 @@ func (p *picture) allGuesses() []guess {
 // to clear on a stack.
 type workspace struct {
 	maps    maps
+	bands   []band
 	spare   [3]grey
 	reliefs [2]grey
 	parts   [2]sheet

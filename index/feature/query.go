@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/axialdb/axialdb/codec/raster"
@@ -51,6 +52,7 @@ func (q *Query) Probes(threshold float64) []Probe {
 			continue
 		}
 		first := len(probes)
+		probes = slices.Grow(probes, len(p.allGuesses()))
 		for _, g := range p.allGuesses() {
 			probes = append(probes, Probe{g.signature, floor(editedScore(threshold), editedSlack)})
 		}

@@ -58,6 +58,7 @@ var surroundings = newBlur(sheetSide, 0.08*sheetSide)
 
 func (w *workspace) drawMaps(grey *grey) {
 	const n = sheetSide
+	w.bands = w.bands[:0]
 	around := &w.spare[0]
 	surroundings.apply(around[:], grey, &w.spare[1])
 
@@ -78,12 +79,26 @@ func (w *workspace) drawMaps(grey *grey) {
 	}
 }
 
-// sign sets dst to the signature of a view.
-func (m *maps) sign(dst *Signature, v view) {
-	var half [waveCount * mapCount * sheetSide]float32
+// A band is the maps summed down each column, by the waves of one extent. Views
+// with that extent share it.
+type band struct {
+	extent *extent
+	sums   [waveCount * mapCount * sheetSide]float32
+}
+
+// sign sets dst to the signature of a view of the maps.
+func (w *workspace) sign(dst *Signature, v view) {
+	i := 0
+	for i < len(w.bands) && w.bands[i].extent != v.y {
+		i++
+	}
+	if i == len(w.bands) {
+		w.bands = slices.Grow(w.bands, 1)[:i+1]
+		w.bands[i].extent = v.y
+		kernel.Multiply(w.bands[i].sums[:], v.y.waves, w.maps[:], mapCount*sheetSide)
+	}
 	var spectra [waveCount * mapCount * waveCount]float32
-	kernel.Multiply(half[:], v.y.waves, m[:], mapCount*sheetSide)
-	kernel.Multiply(spectra[:], half[:], v.x.transposed, waveCount)
+	kernel.Multiply(spectra[:], w.bands[i].sums[:], v.x.transposed, waveCount)
 	layout().pack(dst, &spectra)
 }
 
