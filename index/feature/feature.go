@@ -16,7 +16,7 @@ type Feature interface {
 	Distances(dst []float32, query, column []byte, rows []uint16)
 
 	// OrientationPoint is the value from which an image's distance is its class
-	// in the order distribution.
+	// in the order distribution. The caller must not change it.
 	OrientationPoint() []byte
 
 	// Elements returns a value as numbers, for people and for the relationship

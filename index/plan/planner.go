@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/axialdb/axialdb/index"
 )
@@ -92,6 +93,15 @@ func (c Cost) after(done Set) float64 {
 // exhaustive is the most layers for which Best is sure to find the best order.
 const exhaustive = 12
 
+// A way is the quickest found so far to run a set of layers.
+type way struct {
+	time float64
+	set  Set
+	last int
+}
+
+var wayTables = sync.Pool{New: func() any { return new([1 << exhaustive]way) }}
+
 // Best returns the order that minimises equation 1. What the remaining layers
 // cost depends on which have run and not on their order, so the best way to run
 // each set follows from those of its subsets: n 2^n steps, not n!. With more
@@ -105,12 +115,12 @@ func Best(costs []Cost, passes func(Set) float64) (order []int) {
 		done |= 1 << layer
 	}
 
-	type way struct {
-		time float64
-		set  Set
-		last int // in rest
+	table := wayTables.Get().(*[1 << exhaustive]way)
+	defer wayTables.Put(table)
+	ways := table[:1<<len(rest)]
+	for i := range ways {
+		ways[i].time = math.Inf(1)
 	}
-	ways := slices.Repeat([]way{{time: math.Inf(1)}}, 1<<len(rest))
 	ways[0] = way{set: done}
 	for subset := range len(ways) - 1 {
 		w := ways[subset]

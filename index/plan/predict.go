@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/axialdb/axialdb/index"
+	"github.com/axialdb/axialdb/index/feature"
 )
 
 // Predictor returns the planner's estimate of the share of images that pass a
@@ -65,7 +66,7 @@ const sampleSize = 512
 // so decide among sets that no witness passes.
 func (t *Tally) joint(layers []index.Layer, columns []int, shares []float64) func(Set) float64 {
 	// Each group has, for every set of its few layers, who passes and the prior.
-	const groupSize = 5
+	const groupSize = 4
 	type outcome struct {
 		passing [sampleSize / 64]uint64
 		prior   float64
@@ -77,6 +78,9 @@ func (t *Tally) joint(layers []index.Layer, columns []int, shares []float64) fun
 		everyone.passing[w] = math.MaxUint64
 	}
 	var distances [sampleSize]float32
+	for w := n; w < sampleSize; w++ {
+		distances[w] = feature.Absent
+	}
 	for i, l := range layers {
 		alone := outcome{prior: shares[i]}
 		if n > 0 {
@@ -84,8 +88,8 @@ func (t *Tally) joint(layers []index.Layer, columns []int, shares []float64) fun
 		}
 		for w, limit := 0, index.LimitOf(l.Threshold); w < n; w += 64 {
 			var word uint64
-			for _, d := range slices.Backward(distances[w:min(w+64, n)]) {
-				word = word<<1 | uint64(limit.Admits(d))
+			for d := distances[w:][:64]; len(d) >= 4; d = d[4:] {
+				word = word<<4 | uint64(limit.Admits(d[0])+2*limit.Admits(d[1])+4*(limit.Admits(d[2])+2*limit.Admits(d[3])))
 			}
 			alone.passing[w/64] = word
 		}

@@ -1,6 +1,9 @@
 package builtin
 
-import "encoding/hex"
+import (
+	"encoding/hex"
+	"sync"
+)
 
 // orientationPoints holds, in hexadecimal, those that are not all zeros.
 //
@@ -30,8 +33,14 @@ var orientationPoints = map[string]string{
 	"subject":       "e9dff1bfd62e76b6d48d8a5c83705b6280bd947d84887a5d86788b74937d617c",
 }
 
-func (s *spec) OrientationPoint() []byte {
-	point := make([]byte, s.size)
-	_, _ = hex.Decode(point, []byte(orientationPoints[s.name])) // the tests check the table
-	return point
-}
+var decodedPoints = sync.OnceValue(func() map[*spec][]byte {
+	points := map[*spec][]byte{}
+	for i := range specs {
+		s := &specs[i]
+		points[s] = make([]byte, s.size)
+		_, _ = hex.Decode(points[s], []byte(orientationPoints[s.name])) // the tests check the table
+	}
+	return points
+})
+
+func (s *spec) OrientationPoint() []byte { return decodedPoints()[s] }
