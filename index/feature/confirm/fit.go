@@ -17,7 +17,7 @@ func shrink(large picture, full image.Point, small plane) picture {
 	whole := image.Rect(0, 0, small.w, small.h)
 	s := r.sampler(large.y, whole)
 	if r.linear {
-		return s.resizeLight(large)
+		return s.resizeLight(large, r.clips)
 	}
 	out := picture{y: s.resize(large.y), alpha: plane{w: small.w, h: small.h}}
 	if large.alpha.pix != nil {
@@ -42,7 +42,7 @@ func fit(large picture, full image.Point, small plane) resizing {
 		for _, p := range patches {
 			var made plane
 			if s := r.sampler(large.y, p.at); r.linear {
-				made = s.resizeLight(large).y
+				made = s.resizeLight(large, r.clips).y
 			} else {
 				made = s.resize(large.y)
 			}
@@ -81,6 +81,11 @@ func fit(large picture, full image.Point, small plane) resizing {
 		r.linear = true
 		for _, r.filter = range linearFilters {
 			try(r)
+		}
+		for r.clips = clipsDown; best.linear && r.clips <= clipsAcross; r.clips++ {
+			for _, r.filter = range linearFilters {
+				try(r)
+			}
 		}
 	}
 	return best

@@ -1,6 +1,7 @@
 package confirm
 
 import (
+	"image"
 	"image/color"
 	"math"
 )
@@ -34,7 +35,7 @@ var toLight, fromLight = func() (to [256]int32, from [maxLight + 1]uint8) {
 
 // resizeLight resamples an opaque picture in linear light, as some editors do.
 // That leaves fine detail much brighter than resampling stored values.
-func (s sampler) resizeLight(src picture) picture {
+func (s sampler) resizeLight(src picture, clips clipping) picture {
 	var rgb [3]plane
 	for c := range rgb {
 		rgb[c] = newPlane(s.source.Dx(), s.source.Dy())
@@ -48,18 +49,31 @@ func (s sampler) resizeLight(src picture) picture {
 		}
 	}
 	for c, p := range rgb {
-		rgb[c] = s.run(func(out []int32, rows window) {
-			clear(out)
-			for i, weight := range rows.weights {
-				for x, v := range p.row(rows.start + i - s.source.Min.Y) {
-					out[x] += weight * toLight[v]
-				}
-			}
-		}, fromLight[:])
+		if clips == clipsAcross {
+			turned := sampler{s.down, s.across, image.Rect(s.source.Min.Y, s.source.Min.X, s.source.Max.Y, s.source.Max.X)}
+			rgb[c] = turned.runLight(p.transposed(), true).transposed()
+		} else {
+			rgb[c] = s.runLight(p, clips == clipsDown)
+		}
 	}
 	r, g, b := rgb[0].pix, rgb[1].pix, rgb[2].pix
 	for i := range r {
 		r[i], g[i], b[i] = color.RGBToYCbCr(r[i], g[i], b[i])
 	}
 	return picture{y: rgb[0], cb: rgb[1], cr: rgb[2], alpha: plane{w: rgb[0].w, h: rgb[0].h}}
+}
+
+// runLight resamples one channel of the source.
+func (s sampler) runLight(p plane, clip bool) plane {
+	return s.run(func(out []int32, rows window) {
+		clear(out)
+		for i, weight := range rows.weights {
+			for x, v := range p.row(rows.start + i - s.source.Min.Y) {
+				out[x] += weight * toLight[v]
+			}
+		}
+		for x := 0; clip && x < len(out); x++ {
+			out[x] = min(max(out[x], 0), maxLight<<weightBits)
+		}
+	}, fromLight[:])
 }

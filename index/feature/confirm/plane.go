@@ -21,6 +21,16 @@ func (p plane) row(y int) []uint8 {
 	return p.pix[y*p.w : (y+1)*p.w]
 }
 
+func (p plane) transposed() plane {
+	out := newPlane(p.h, p.w)
+	for y := range p.h {
+		for x, v := range p.row(y) {
+			out.pix[x*p.h+y] = v
+		}
+	}
+	return out
+}
+
 // The loops over every pixel work on eight at once, as two words that each hold
 // four 16-bit lanes: the even pixels and the odd ones.
 const (

@@ -102,7 +102,18 @@ type resizing struct {
 	filter
 	x, y   axis
 	linear bool // weighs light rather than stored values
+	clips  clipping
 }
+
+// A clipping says after which of its two passes a tool that works in integers cuts
+// off what overshoots. That matters only in linear light, where it decides the blacks.
+type clipping int
+
+const (
+	clipsNever clipping = iota
+	clipsDown
+	clipsAcross
+)
 
 const weightBits = 14
 
