@@ -27,7 +27,7 @@ func sameScore(a, b *picture, t *trace) (score float64) {
 	}
 	layer("same: signature", (1-Correlation(&a.plain.row, &b.plain.row))/min(sameSlack(ra), sameSlack(rb)))
 	layer("same: shape", shapeScore(ra, rb))
-	rimless := raggedAgainstOpaque(ra, rb) || raggedAgainstOpaque(rb, ra)
+	ra, rb = flattenedLike(ra, rb), flattenedLike(rb, ra)
 	width, height := min(ra.Width, rb.Width), min(ra.Height, rb.Height)
 	for _, p := range [...]struct {
 		name string
@@ -43,7 +43,7 @@ func sameScore(a, b *picture, t *trace) (score float64) {
 			break
 		}
 		if &p.a[0] != &p.b[0] {
-			layer(p.name, float64(p.kind.score(p.a, p.b, width, height, rimless)))
+			layer(p.name, float64(p.kind.score(p.a, p.b, width, height)))
 		}
 	}
 	return score
@@ -73,20 +73,24 @@ func alphaOf(r *raster.Raster) []uint8 {
 	return r.Alpha[:]
 }
 
-// raggedAgainstOpaque reports whether b is opaque and a is at least half so
-// everywhere. A drawing whose size is no whole number of pixels is like that at
-// its rim, and a format without alpha cannot keep it.
-func raggedAgainstOpaque(a, b *raster.Raster) bool {
-	return b.Alpha == nil && a.Alpha != nil && !seeThrough(a)
-}
-
-// withoutRim returns a plane whose outermost lines repeat their neighbours.
-func withoutRim(plane []uint8, n int) []uint8 {
-	out := make([]uint8, n*n)
-	for i := range out {
-		out[i] = plane[min(max(i/n, 1), n-2)*n+min(max(i%n, 1), n-2)]
+// flattenedLike returns r on the background that makes it most like other, if it is
+// opaque in effect and other's format could not have kept its alpha. A drawing is
+// often a little translucent along its seams, and at a rim that splits a pixel.
+func flattenedLike(r, other *raster.Raster) *raster.Raster {
+	if r.Alpha == nil || other.Alpha != nil || raster.KeepsAlpha(other.Format) || seeThrough(r) || !raster.NearlyOpaque(r.Alpha[:]) {
+		return r
 	}
-	return out
+	flat := *r
+	flat.Alpha = nil
+	for i, alpha := range r.Alpha {
+		flat.Y[i] = raster.Behind(r.Y[i], other.Y[i], alpha, false)
+	}
+	for i := range r.Cb {
+		square := r.Alpha[2*(i/sheetSide*side+i%sheetSide):]
+		alpha := min(square[0], square[1], square[side], square[side+1])
+		flat.Cb[i], flat.Cr[i] = raster.Behind(r.Cb[i], other.Cb[i], alpha, true), raster.Behind(r.Cr[i], other.Cr[i], alpha, true)
+	}
+	return &flat
 }
 
 // shapeScore allows each side to be rounded to a pixel, and 1% more.
@@ -158,11 +162,8 @@ func (g *grid) contrast(x, y int) int32 {
 	return max(v, left, right, up, down) - min(v, left, right, up, down)
 }
 
-func (k *planeKind) score(a, b []uint8, width, height int, rimless bool) float32 {
+func (k *planeKind) score(a, b []uint8, width, height int) float32 {
 	cellWidth, cellHeight := k.cellSide(width), k.cellSide(height)
-	if rimless {
-		a, b = withoutRim(a, k.side), withoutRim(b, k.side)
-	}
 	var ga, gb grid
 	ga.of(a, k.side, cellWidth, cellHeight)
 	gb.of(b, k.side, cellWidth, cellHeight)

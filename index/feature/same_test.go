@@ -21,6 +21,15 @@ func faint(seed uint64, darkest, levels int) image.Image {
 	return img
 }
 
+// seamed is a flag with one translucent line, as a drawing has where two shapes meet.
+func seamed(alpha uint8) image.Image {
+	img := flag(green, white, red)
+	for y := range img.Rect.Dy() {
+		img.Pix[img.PixOffset(img.Rect.Dx()/2, y)+3] = alpha
+	}
+	return img
+}
+
 func TestSameFindsResavedPictures(t *testing.T) {
 	invoice, _ := imagetest.Document{Seed: 1, Size: 12}.Invoice()
 	screenshot, _ := imagetest.Document{Seed: 1, Size: 12}.Screenshot()
@@ -29,6 +38,7 @@ func TestSameFindsResavedPictures(t *testing.T) {
 		ragged.Pix[ragged.PixOffset(x, ragged.Rect.Dy()-1)+3] = 170
 	}
 	for name, img := range map[string]image.Image{
+		"seam":       seamed(195),
 		"photo":      imagetest.Scene(1, 640, 480),
 		"odd size":   imagetest.Scene(2, 333, 101),
 		"tiny":       imagetest.Scene(3, 32, 32),
@@ -82,6 +92,7 @@ func TestNeverSame(t *testing.T) {
 		"pictures in the same bars": {barred(1), barred(2)},
 		"shapes in alpha":           {arms(color.NRGBA{}, black), arms(black, color.NRGBA{})},
 		"levels of alpha":           {arms(black, black), arms(color.NRGBA{A: 200}, color.NRGBA{A: 200})},
+		"a seam of alpha":           {seamed(150), seamed(255)},
 		"clear and opaque":          {flag(color.NRGBA{}), flag(black)},
 		"clear and white":           {arms(red, color.NRGBA{}), arms(red, white)},
 		"flags":                     {flag(blue, gold, red), flag(color.NRGBA{0, 38, 100, 255}, gold, red)},

@@ -84,8 +84,8 @@ func Files(a, b []byte, limits raster.Limits) (Result, error) {
 		if h.resized {
 			q = shrink(q, large.size, p.y)
 		}
-		if h.lossy {
-			p, q = withoutRim(p, q, h), withoutRim(q, p, h)
+		if !raster.KeepsAlpha(small.format) || !raster.KeepsAlpha(large.format) {
+			p, q = flattenedLike(p, q, h), flattenedLike(q, p, h)
 		}
 		worst := compare(p, q, h)
 		if worst.score <= tolerated {

@@ -351,6 +351,35 @@ func ExampleFiles() {
 	// false "a detail differs"
 }
 
+func TestOnlyAFormatWithoutAlphaMayFlattenASeam(t *testing.T) {
+	scene := imagetest.Scene(1, 240, 160)
+	seamed := func(alpha uint8) image.Image {
+		return paint(240, 160, func(x, y int) color.Color {
+			c := color.NRGBA(scene.RGBAAt(x, y))
+			if x == 80 || y == 100 {
+				c.A = alpha
+			}
+			return c
+		})
+	}
+	for _, ground := range []color.Color{color.White, color.Black} {
+		seam, gap := seamed(195), seamed(60)
+		for name, c := range map[string]struct {
+			original image.Image
+			copied   []byte
+			same     bool
+		}{
+			"a seam, as JPEG": {seam, imagetest.JPEG(imagetest.Flatten(seam, ground), 80), true},
+			"a seam, as PNG":  {seam, imagetest.PNG(imagetest.Flatten(seam, ground)), false},
+			"a gap, as JPEG":  {gap, imagetest.JPEG(imagetest.Flatten(gap, ground), 80), false},
+		} {
+			if r := files(t, imagetest.PNG(c.original), c.copied); r.Same != c.same {
+				t.Errorf("%s, on %v: %+v", name, ground, r)
+			}
+		}
+	}
+}
+
 func TestAJPEGNeedNotKeepARaggedRim(t *testing.T) {
 	scene := imagetest.Scene(1, 240, 160)
 	for rows, same := range map[int]bool{1: true, 6: false} {
