@@ -18,7 +18,6 @@ import (
 	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db/internal/store"
 	"github.com/axialdb/axialdb/index"
-	"github.com/axialdb/axialdb/index/feature"
 	"github.com/axialdb/axialdb/index/feature/builtin"
 	"github.com/axialdb/axialdb/index/plan"
 )
@@ -132,11 +131,13 @@ func (db *DB) verifyImage(records store.Snapshot, e *store.Entry, reader *vector
 	if err != nil {
 		return Damage{Key: e.Key, Err: err}
 	}
-	if _, err := storedRaster(records, e); err != nil {
-		return Damage{e.Key, err, true}
+	if img.file != nil { // from which readImage may have made the raster
+		if _, err := storedRaster(records, e); err != nil {
+			return Damage{e.Key, err, true}
+		}
 	}
 	rows, err := readRecord(records, reader, e.ID)
-	if err == nil && !rowsFit(rows, img.picture.signatures()) {
+	if err == nil && (!slices.Equal(rows.Signatures, img.picture.signatures()) || !coefficientsFit(rows)) {
 		err = corrupt(errors.New("the vector does not fit the raster"))
 	}
 	return Damage{e.Key, cmp.Or(err, verifyFeatures(records, e, img.picture)), true}
@@ -172,13 +173,12 @@ func (db *DB) verifyTally(ctx context.Context, s *snapshot) error {
 	return err
 }
 
-// rowsFit allows a coefficient to be off by one, as the CPU that computed it may
+// coefficientsFit allows one to be off by one, as the CPU that computed it may
 // have rounded a tie the other way. Either is a valid bound.
-func rowsFit(rows index.Image, signatures []feature.Signature) bool {
-	return slices.Equal(rows.Signatures, signatures) &&
-		slices.EqualFunc(rows.Coefficients, rows.Basis.Coefficients(signatures), func(a, b int8) bool {
-			return max(a, b)-1 <= min(a, b)
-		})
+func coefficientsFit(rows index.Image) bool {
+	return slices.EqualFunc(rows.Coefficients, rows.Basis.Coefficients(rows.Signatures), func(a, b int8) bool {
+		return max(a, b)-1 <= min(a, b)
+	})
 }
 
 // verifyIndex compares the columns with the vectors, which are known to be sound.
@@ -197,7 +197,10 @@ func (db *DB) verifyIndex(ctx context.Context, s *snapshot) error {
 		}
 		stored, err := reader.decode(v.ID, v.Body)
 		rows, ok := next()
-		if err != nil || !ok || rows.ID != v.ID || !rowsFit(rows, stored.Signatures) {
+		if err != nil || !ok || rows.ID != v.ID || !slices.Equal(rows.Signatures, stored.Signatures) {
+			return differs
+		}
+		if copied := rows.Basis == stored.Basis && slices.Equal(rows.Coefficients, stored.Coefficients); !copied && !coefficientsFit(rows) {
 			return differs
 		}
 		count++

@@ -36,11 +36,12 @@ func main() {
 	fresh := func() string { measure.Check(os.RemoveAll(store)); return store }
 	for _, folder := range flag.Args() {
 		paths := measure.Must(corpus.Files(folder))
-		var hashes, calls []time.Duration
-		var adds, whole []measure.Run
+		var hashes []time.Duration
+		var calls, adds, whole []measure.Run
 		for range *rounds {
 			hashes = append(hashes, measure.Time(func() { hashAll(paths) }))
-			calls = append(calls, measure.Time(func() { putAll(fresh(), paths) }))
+			fresh()
+			calls = append(calls, measure.Call(func() { putAll(store, paths) }))
 			whole = append(whole, tool.Run("add", "--db", fresh(), folder))
 			adds = append(adds, tool.Run("add", "--db", fresh(), "--index-only", folder))
 		}
@@ -48,7 +49,7 @@ func main() {
 		fmt.Printf("%s: %d files\n  image/jpeg and pHash    %s\n", folder, len(paths), measure.Show(hash))
 		fmt.Printf("  dbtool add --index-only %v: %.1fx, %d bytes an image\n", add, measure.Ratio(hash, add.Time), walk(store)/int64(len(paths)))
 		fmt.Printf("  dbtool add              %v\n", measure.Fastest(whole))
-		fmt.Printf("  Decode and Put          %s\n", measure.Show(slices.Min(calls)))
+		fmt.Printf("  Decode and Put          %v\n", measure.Fastest(calls))
 		again, stat := tool.Best("add", "--db", store, "--index-only", folder), measure.Repeat(3, func(int) { walk(folder) })[0]
 		fmt.Printf("  a second add            %v: %.1fx a walk with stat, which takes %s\n", again, measure.Ratio(again.Time, stat), measure.Show(stat))
 		for i := 0; *dupes && i < 2; i++ {

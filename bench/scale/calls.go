@@ -6,9 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
-	"slices"
-	"time"
 
 	"github.com/axialdb/axialdb/bench/internal/corpus"
 	"github.com/axialdb/axialdb/bench/internal/measure"
@@ -44,12 +41,11 @@ func (c *column) each(store *db.DB, read func(tx *db.Txn, i int, query *db.Image
 func (c *column) key(i int) string { return corpus.Key(i * 7919 % c.images) }
 
 func (c *column) opening() {
-	open := func(search bool) time.Duration {
-		times := make(measure.Times, 5)
-		for i := range times {
+	open := func(search bool) measure.Run {
+		runs := make([]measure.Run, 5)
+		for i := range runs {
 			var store *db.DB
-			debug.FreeOSMemory()
-			times[i] = measure.Time(func() {
+			runs[i] = measure.Call(func() {
 				if store = measure.Must(db.Open(c.dir, &db.Options{ReadOnly: true})); search {
 					query := measure.Must(store.Decode(c.files[1]))
 					measure.Check(store.View(c.ctx, func(tx *db.Txn) error { return errOf(tx.Similar(query, db.Edited)) }))
@@ -57,22 +53,19 @@ func (c *column) opening() {
 			})
 			measure.Check(store.Close())
 		}
-		slices.Sort(times)
-		return times.Median()
+		return measure.Fastest(runs)
 	}
-	c.row("`Open`", func() any { return measure.Show(open(false)) })
+	c.row("`Open`", func() any { return open(false) })
 	c.row("`Open` and a first `Similar`", func() any {
 		took, path := open(true), filepath.Join(c.dir, "AXIALDB.index")
 		if _, err := os.Stat(path); err != nil {
-			return measure.Show(took)
+			return took
 		}
-		var read measure.Times
+		var reads []measure.Run
 		for range 5 {
-			debug.FreeOSMemory()
-			read = append(read, measure.Time(func() { measure.Must(os.ReadFile(path)) }))
+			reads = append(reads, measure.Call(func() { measure.Must(os.ReadFile(path)) }))
 		}
-		slices.Sort(read)
-		return fmt.Sprintf("%s (%.1fx reading the index's file)", measure.Show(took), measure.Ratio(took, read.Median()))
+		return fmt.Sprintf("%v (%.1fx reading the index's file)", took, measure.Ratio(took.Time, measure.Fastest(reads).Time))
 	})
 }
 

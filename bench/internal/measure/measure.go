@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"time"
@@ -92,13 +93,26 @@ func BuildTool(dir string) Tool {
 	return Tool(path)
 }
 
-// A Run is the cost of a process.
+// A Run is the cost of a process or a call.
 type Run struct {
 	Time time.Duration
 	Peak int64 // bytes resident, mapped files included
 }
 
 func (r Run) String() string { return fmt.Sprintf("%s, %d MiB", Show(r.Time), r.Peak>>20) }
+
+// Call measures a call in this process, on Linux. Its peak is what it adds to the
+// memory that was resident.
+func Call(do func()) Run {
+	resident := func(field string) int64 {
+		_, after, _ := bytes.Cut(Must(os.ReadFile("/proc/self/status")), []byte(field))
+		return Must(strconv.ParseInt(string(bytes.Fields(after)[0]), 10, 64)) << 10
+	}
+	debug.FreeOSMemory()
+	Check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0o200)) // forgets the peak so far
+	before := resident("VmRSS:")
+	return Run{Time(do), resident("VmHWM:") - before}
+}
 
 // Run runs the tool under GNU time, without output. Status 1 passes, as real folders have
 // the odd damaged file, but its first message is shown.
