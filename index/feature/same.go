@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/axialdb/axialdb/codec/raster"
+	"github.com/axialdb/axialdb/index/feature/internal/backdrop"
 )
 
 // sameSlack is how far below 1 the correlation of a picture's plain view with
@@ -77,18 +78,18 @@ func alphaOf(r *raster.Raster) []uint8 {
 // opaque in effect and other's format could not have kept its alpha. A drawing is
 // often a little translucent along its seams, and at a rim that splits a pixel.
 func flattenedLike(r, other *raster.Raster) *raster.Raster {
-	if r.Alpha == nil || other.Alpha != nil || raster.KeepsAlpha(other.Format) || seeThrough(r) || !raster.NearlyOpaque(r.Alpha[:]) {
+	if r.Alpha == nil || other.Alpha != nil || backdrop.KeepsAlpha(other.Format) || seeThrough(r) || !backdrop.NearlyOpaque(r.Alpha[:]) {
 		return r
 	}
 	flat := *r
 	flat.Alpha = nil
 	for i, alpha := range r.Alpha {
-		flat.Y[i] = raster.Behind(r.Y[i], other.Y[i], alpha, false)
+		flat.Y[i] = backdrop.Behind(r.Y[i], other.Y[i], alpha, false)
 	}
 	for i := range r.Cb {
 		square := r.Alpha[2*(i/sheetSide*side+i%sheetSide):]
 		alpha := min(square[0], square[1], square[side], square[side+1])
-		flat.Cb[i], flat.Cr[i] = raster.Behind(r.Cb[i], other.Cb[i], alpha, true), raster.Behind(r.Cr[i], other.Cr[i], alpha, true)
+		flat.Cb[i], flat.Cr[i] = backdrop.Behind(r.Cb[i], other.Cb[i], alpha, true), backdrop.Behind(r.Cr[i], other.Cr[i], alpha, true)
 	}
 	return &flat
 }

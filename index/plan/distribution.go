@@ -14,8 +14,8 @@ const (
 // of a witness and another image, by the witness's class and by their distance.
 type Distribution [Classes][Bins]int64
 
-// Bin is past the last for feature.Absent.
-func Bin(distance float32) int {
+// binOf is past the last for feature.Absent.
+func binOf(distance float32) int {
 	const bits = 40 // rounding up in fixed point has no branch
 	return int((int64(distance*((Bins-1)<<bits)) + 1<<bits - 1) >> bits)
 }

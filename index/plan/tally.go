@@ -78,7 +78,7 @@ func (t *Tally) Update(added, removed, all iter.Seq[Member]) *Tally {
 				var d [1]float32
 				f.Distances(d[:], w.Values[i], w.Values[i], nil)
 				if class := Class(f, w.Values[i]); class < Classes {
-					next.Arrays[i][class][Bin(d[0])] += sign
+					next.Arrays[i][class][binOf(d[0])] += sign
 				}
 			}
 		}
@@ -167,7 +167,7 @@ func (t *Tally) count(images iter.Seq[Member], plus, minus []Member) {
 func addTo(bins *[Bins]int64, distances []float32, sign int64) {
 	var counts [4 * Bins]uint16 // with room for feature.Absent
 	for _, d := range distances {
-		counts[uint8(Bin(d))]++
+		counts[uint8(binOf(d))]++
 	}
 	for bin := range bins {
 		bins[bin] += sign * int64(counts[bin])

@@ -11,6 +11,7 @@ import (
 	"image"
 
 	"github.com/axialdb/axialdb/codec/raster"
+	"github.com/axialdb/axialdb/index/feature/internal/backdrop"
 )
 
 // A Result says whether two files hold the same picture.
@@ -84,7 +85,7 @@ func Files(a, b []byte, limits raster.Limits) (Result, error) {
 		if h.resized {
 			q = shrink(q, large.size, p.y)
 		}
-		if !raster.KeepsAlpha(small.format) || !raster.KeepsAlpha(large.format) {
+		if !backdrop.KeepsAlpha(small.format) || !backdrop.KeepsAlpha(large.format) {
 			p, q = flattenedLike(p, q, h), flattenedLike(q, p, h)
 		}
 		worst := compare(p, q, h)

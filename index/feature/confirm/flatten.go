@@ -3,7 +3,7 @@ package confirm
 import (
 	"slices"
 
-	"github.com/axialdb/axialdb/codec/raster"
+	"github.com/axialdb/axialdb/index/feature/internal/backdrop"
 )
 
 // flattenedLike returns p on the background that makes it most like an opaque
@@ -11,7 +11,7 @@ import (
 // but for its very edge. A drawing is often a little translucent along its seams,
 // and at a rim that splits a pixel, and a JPEG of it has some background there.
 func flattenedLike(p, other picture, h history) picture {
-	if p.alpha.pix == nil || other.alpha.pix != nil || !raster.NearlyOpaque(p.alpha.pix) {
+	if p.alpha.pix == nil || other.alpha.pix != nil || !backdrop.NearlyOpaque(p.alpha.pix) {
 		return p
 	}
 	depth := 1
@@ -30,7 +30,7 @@ func flattenedLike(p, other picture, h history) picture {
 	flat := func(own, others plane, chroma bool) plane {
 		own.pix = slices.Clone(own.pix)
 		for i, alpha := range p.alpha.pix {
-			own.pix[i] = raster.Behind(own.pix[i], others.pix[i], alpha, chroma)
+			own.pix[i] = backdrop.Behind(own.pix[i], others.pix[i], alpha, chroma)
 		}
 		return own
 	}

@@ -1,4 +1,6 @@
-package raster
+// Package backdrop says what a background can do to a translucent picture, for
+// comparing it with a copy in a format that has no alpha.
+package backdrop
 
 // KeepsAlpha reports whether a format can hold a translucent pixel.
 func KeepsAlpha(format string) bool { return format != "jpeg" && format != "gif" }
