@@ -56,6 +56,9 @@ func run(folders []string, originals int, onlyResaves, list bool, figure string)
 		if _, err := findCopies("other edits", sample, imagetest.MoreEdits(), false); err != nil {
 			return err
 		}
+		if _, err := findCopies("at the limit", sample, imagetest.HardEdits(), false); err != nil {
+			return err
+		}
 	}
 	matched, err := matchAll(files, figure != "")
 	if err != nil {

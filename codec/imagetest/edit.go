@@ -80,6 +80,7 @@ func MoreEdits() []Edit {
 		newEdit("coloured frame", addFrame),
 		newEdit("blurred bars", addBlurredBars),
 		newEdit("meme band", addMemeBand),
+		newEdit("phone screenshot", addScreen),
 		newEdit("meme text", addMemeText),
 		newEdit("watermark", addWatermark),
 		newEdit("greyscale", saturateBy(0)),
@@ -93,5 +94,17 @@ func MoreEdits() []Edit {
 		newEdit("crop, frame, gamma", cropUnevenly(0.1), gammaOf(0.7), addFrame),
 		newEdit("grey, bars, thumbnail", saturateBy(0), addBars, thumbnailOf(200)),
 		newEdit("turn, crop, sticker", rotateBy(2), cropCentre(0.1), addSticker(0.2)),
+	}
+}
+
+// HardEdits returns edits at the limit of what is found. They are for measuring
+// where that limit lies.
+func HardEdits() []Edit {
+	return []Edit{
+		newEdit("corner crop 25%", cropCorner(0.25)),
+		newEdit("corner crop 30%", cropCorner(0.3)),
+		newEdit("one-sided crop 35%", cropOneSide(0.35)),
+		newEdit("rotation 10", rotateBy(10)),
+		newEdit("sticker 50%", addSticker(0.5)),
 	}
 }

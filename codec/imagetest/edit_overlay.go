@@ -54,6 +54,22 @@ func addMemeBand(img *image.RGBA, rng *rand.Rand) *image.RGBA {
 }
 
 // addMemeText writes large words across the top and the bottom.
+// addScreen shows the picture in a post on a phone, between lines of writing.
+func addScreen(img *image.RGBA, rng *rand.Rand) *image.RGBA {
+	paper, ink := color.Color(color.White), color.Color(color.Black)
+	if rng.IntN(2) == 0 {
+		paper, ink = color.Gray{20}, color.White
+	}
+	width, height := img.Rect.Dx(), img.Rect.Dy()
+	spare := max(2*width-height, height/2)
+	above := portion(spare, 0.3+0.3*rng.Float64())
+	out := Pad(img, 0, above, 0, spare-above, paper)
+	for _, top := range []int{width / 50, above - width/8, above + height + width/12} {
+		scribble(out, image.Rect(width/20, top, width*3/4, top+width/20), ink, rng)
+	}
+	return out
+}
+
 func addMemeText(img *image.RGBA, rng *rand.Rand) *image.RGBA {
 	scribble(img, region(img, 0.05, 0.01, 0.95, 0.19), color.White, rng)
 	scribble(img, region(img, 0.05, 0.81, 0.95, 0.99), color.White, rng)
