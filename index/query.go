@@ -150,32 +150,43 @@ func (r *queryRunner) run(t *Table, seg *segment, layers []Layer) {
 	}
 }
 
-// A Limit is a threshold in a form that is tested without a branch, which on
+// A limit is a threshold in a form that is tested without a branch, which on
 // real distances would often be mispredicted. Floats that are not negative
 // compare as their bits do.
-type Limit int64
+type limit int64
 
-// LimitOf converts a threshold of 0 or more.
-func LimitOf(threshold float64) Limit {
-	limit := float32(threshold)
-	if float64(limit) > threshold {
-		limit = math.Nextafter32(limit, 0)
+// limitOf converts a threshold of 0 or more.
+func limitOf(threshold float64) limit {
+	most := float32(threshold)
+	if float64(most) > threshold {
+		most = math.Nextafter32(most, 0)
 	}
-	return Limit(math.Float32bits(limit) & math.MaxInt32)
+	return limit(math.Float32bits(most) & math.MaxInt32)
 }
 
-// Admits is 1 if a distance is within the limit, and 0 if not.
-func (l Limit) Admits(distance float32) int {
+// admits is 1 if a distance is within the limit, and 0 if not.
+func (l limit) admits(distance float32) int {
 	return int(uint64(int64(math.Float32bits(distance)&math.MaxInt32)-int64(l)-1) >> 63)
+}
+
+// Within has a bit for each distance that is within a threshold, in an order of its own.
+func Within(distances *[64]float32, threshold float64) (set uint64) {
+	const signs = 1<<63 | 1<<31
+	most := uint64(limitOf(threshold))*(1<<32|1) | signs
+	for i := 0; i < len(distances); i += 2 { // two at a time
+		pair := uint64(math.Float32bits(distances[i])) | uint64(math.Float32bits(distances[i+1]))<<32
+		set = set>>1 | (most-pair&^signs)&signs
+	}
+	return set
 }
 
 // keep moves the rows that pass to the front.
 func (r *queryRunner) keep(n int, l Layer) (kept int) {
-	limit, weight, bound := LimitOf(l.Threshold), l.Weight*unit, r.bound
+	within, weight, bound := limitOf(l.Threshold), l.Weight*unit, r.bound
 	for i, d := range r.distances[:n] {
 		total := r.sums[i] + weigh(d, weight)
 		r.rows[kept&(segmentRows-1)], r.sums[kept&(segmentRows-1)] = r.rows[i], total
-		kept += limit.Admits(d) &^ int(uint64(bound-total)>>63)
+		kept += within.admits(d) &^ int(uint64(bound-total)>>63)
 	}
 	return kept
 }

@@ -25,13 +25,17 @@ func once(do func() error) any { return measure.Show(measure.Time(func() { measu
 
 func errOf[T any](_ T, err error) error { return err }
 
+func (c *column) queries(store *db.DB) (images []*db.Image) {
+	for _, file := range c.files {
+		images = append(images, measure.Must(store.Decode(file)))
+	}
+	return images
+}
+
 // each times a read for every query, which is decoded outside the timing.
 func (c *column) each(store *db.DB, read func(tx *db.Txn, i int, query *db.Image) error) func() any {
 	return func() any {
-		var queries []*db.Image
-		for _, file := range c.files {
-			queries = append(queries, measure.Must(store.Decode(file)))
-		}
+		queries := c.queries(store)
 		return measure.Show(measure.Repeat(len(queries), func(i int) {
 			measure.Check(store.View(c.ctx, func(tx *db.Txn) error { return read(tx, i, queries[i]) }))
 		}).Median())
@@ -79,13 +83,15 @@ func (c *column) reads() {
 		return errOf(tx.Similar(q, db.Edited, db.AnyOrientation()))
 	}))
 	c.row("heap an image, after those", func() any { return fmt.Sprintf("%d B", (measure.Heap()-empty)/int64(c.images)) })
-	c.row("allocated by one `Edited`", func() any {
+	c.row("allocated by an `Edited`, on average", func() any {
 		var before, after runtime.MemStats
-		query := measure.Must(store.Decode(c.files[0]))
+		queries := c.queries(store)
 		runtime.ReadMemStats(&before)
-		measure.Check(store.View(c.ctx, func(tx *db.Txn) error { return errOf(tx.Similar(query, db.Edited)) }))
+		for _, query := range queries {
+			measure.Check(store.View(c.ctx, func(tx *db.Txn) error { return errOf(tx.Similar(query, db.Edited)) }))
+		}
 		runtime.ReadMemStats(&after)
-		return fmt.Sprintf("%d KiB", (after.TotalAlloc-before.TotalAlloc)>>10)
+		return fmt.Sprintf("%d KiB", int(after.TotalAlloc-before.TotalAlloc)/len(queries)>>10)
 	})
 	c.row("`Query`, four layers", c.each(store, func(tx *db.Txn, _ int, q *db.Image) error { return errOf(tx.Query(q, model())) }))
 	c.row("`Nearest`, ten", c.each(store, func(tx *db.Txn, _ int, q *db.Image) error { return errOf(tx.Nearest(q, 10)) }))
@@ -112,10 +118,7 @@ func (c *column) reads() {
 func (c *column) writes() {
 	options := &db.Options{IndexOnly: true}
 	store := measure.Must(db.Open(c.dir, options))
-	var images []*db.Image
-	for _, file := range c.files {
-		images = append(images, measure.Must(store.Decode(file)))
-	}
+	images := c.queries(store)
 	measure.Check(store.View(c.ctx, func(tx *db.Txn) error { return errOf(tx.Similar(images[0], db.Same)) })) // so that commits keep the index
 	key := func(i int) string { return fmt.Sprint("new/", i) }
 	put := func(tx *db.Txn, i int) error { return tx.Put(key(i), images[i%len(images)]) }

@@ -86,12 +86,8 @@ func (t *Tally) joint(layers []index.Layer, columns []int, shares []float64) fun
 		if n > 0 {
 			l.Feature.Distances(distances[:n], l.Value, t.columns[columns[i]], nil)
 		}
-		for w, limit := 0, index.LimitOf(l.Threshold); w < n; w += 64 {
-			var word uint64
-			for d := distances[w:][:64]; len(d) >= 4; d = d[4:] {
-				word = word<<4 | uint64(limit.Admits(d[0])+2*limit.Admits(d[1])+4*(limit.Admits(d[2])+2*limit.Admits(d[3])))
-			}
-			alone.passing[w/64] = word
+		for w := 0; w < n; w += 64 {
+			alone.passing[w/64] = index.Within((*[64]float32)(distances[w:]), l.Threshold)
 		}
 		group, bit := &groups[i/groupSize], 1<<(i%groupSize)
 		group[0] = everyone
