@@ -87,7 +87,7 @@ func grain(regions []texture) (f finding) {
 // in red and in blue. Compression may wipe out such colour, but never turns it round.
 func opposed(regions []texture) (f finding) {
 	for _, t := range regions {
-		f.note(min(t.ab, 0), max(t.aa, t.bb)/16+t.samples/2+1000, t.where)
+		f.note(min(t.ab, 0), max(t.aa, t.bb)/16+t.samples/8+250, t.where)
 	}
 	return f
 }
