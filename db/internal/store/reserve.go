@@ -21,7 +21,7 @@ const (
 // These files of the reserve follow the size of the store.
 const (
 	forFlush   = iota // the table that closing will write
-	forDeletes        // the records of deleting about a fifth of the images
+	forDeletes        // what deleting writes before a compaction makes room
 	forMoves          // one step of compaction, which deleting must leave
 )
 
@@ -46,7 +46,6 @@ func (s *Store) reserveSizes() [len(reserveNames)]int64 {
 // findReserve notes what the last writer left.
 func (s *Store) findReserve() {
 	for i, name := range reserveNames {
-		s.reserved[i] = 0
 		if info, err := os.Stat(s.dir.path(reservePath(name))); err == nil {
 			s.reserved[i] = info.Size()
 		}
