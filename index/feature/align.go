@@ -2,6 +2,7 @@ package feature
 
 import (
 	"image"
+	"slices"
 	"sync"
 
 	"github.com/axialdb/axialdb/index/internal/kernel"
@@ -44,7 +45,7 @@ func newLevel(n int, sharp, soft float32, steps int, slack float32) level {
 	})}
 }
 
-var ones, _ = table(sheetSide, sheetSide, func(_, _ int) float32 { return 1 })
+var ones = slices.Repeat([]float32{1}, len(grey{}))
 
 // drawRelief draws that of s at the start of a buffer.
 func (w *workspace) drawRelief(l *level, s *sheet, buffer []float32) {

@@ -1,7 +1,6 @@
 package feature
 
 import (
-	"encoding/binary"
 	"image"
 	"sync"
 
@@ -52,21 +51,11 @@ func (s *sheet) reset(r *raster.Raster, luma *[side * side]uint8, frame image.Re
 func (s *sheet) halve() {
 	for y := range sheetSide {
 		rows, out := (*[2 * side]uint8)(s.luma[2*y*side:]), (*[sheetSide]float32)(s.grey[y*sheetSide:])
-		for x := 0; x < sheetSide; x += 4 { // in four lanes of 16 bits
-			const even = 0x00ff00ff00ff00ff
-			a, b := binary.LittleEndian.Uint64(rows[2*x:2*x+8]), binary.LittleEndian.Uint64(rows[side+2*x:side+2*x+8])
-			sums, four := a&even+a>>8&even+b&even+b>>8&even, out[x:x+4]
-			four[0], four[1], four[2], four[3] = quarters[sums&1023], quarters[sums>>16&1023], quarters[sums>>32&1023], quarters[sums>>48&1023]
+		for x := range out {
+			out[x] = float32(int32(rows[2*x])+int32(rows[2*x+1])+int32(rows[side+2*x])+int32(rows[side+2*x+1])) / 4
 		}
 	}
 }
-
-var quarters = func() (table [1024]float32) {
-	for i := range table {
-		table[i] = float32(i) / 4
-	}
-	return table
-}()
 
 // A span is the samples of a raster that one sample of a sheet averages.
 type span struct {

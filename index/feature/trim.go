@@ -84,13 +84,13 @@ func (l lines) inside(from, to int) (int, int) {
 // writing, as in a screenshot or under a headline. The picture is the longest run
 // without a blank line, and must begin all along a line, unlike an object on white.
 func (l lines) withinWriting(from, to int) (int, int) {
-	var first, end, start int       // of the longest run, and of this one
-	written := [2]int{to, from - 1} // the first and last lines that are not blank
+	first, end, start := from, from, from // of the longest run, and of this one
+	written := [2]int{to, from - 1}       // the first and last lines that are not blank
 	for line := from; line < to; line++ {
 		if l.strays(line, l.shade(line), 1) == 0 {
 			continue
 		}
-		if line == from || written[1] < line-1 {
+		if written[1] < line-1 {
 			start = line
 		}
 		if written[0], written[1] = min(written[0], line), line; line+1-start > end-first {

@@ -26,7 +26,7 @@ func accumulate(sums []int32, row []uint8, weight int32) {
 const lanes = 4
 
 // A divisor divides by the sum of an output sample's weights, and rounds to nearest.
-// The quarter keeps a tie clear of the reciprocal's error, for sums up to 2^41.
+// The quarter keeps a tie clear of the reciprocal's error, for weights that total up to 2^41.
 type divisor struct{ bias, reciprocal float64 }
 
 func newDivisor(total int64) divisor { return divisor{float64(total)/2 + 0.25, 1 / float64(total)} }

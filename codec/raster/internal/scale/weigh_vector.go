@@ -1,8 +1,14 @@
-//go:build !purego
+//go:build (amd64 || arm64) && !purego
 
 package scale
 
-const hasVectors = true
+import (
+	"runtime"
+
+	"golang.org/x/sys/cpu"
+)
+
+var hasVectors = runtime.GOARCH == "arm64" || cpu.X86.HasAVX2
 
 //go:noescape
 func accumulateVectors(sums *int32, row *uint8, n int, weight int32)
