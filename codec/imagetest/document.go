@@ -12,7 +12,6 @@ import (
 	"golang.org/x/image/font/gofont/gobold"
 	"golang.org/x/image/font/gofont/gomono"
 	"golang.org/x/image/font/gofont/goregular"
-	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/math/fixed"
 )
 
@@ -58,14 +57,7 @@ type page struct {
 
 func (d Document) newPage(width, height int, paper color.Color) page {
 	fonts := [][]byte{goregular.TTF, gomono.TTF, gobold.TTF}
-	parsed, err := opentype.Parse(fonts[d.Seed%uint64(len(fonts))])
-	if err != nil {
-		panic(err)
-	}
-	face, err := opentype.NewFace(parsed, &opentype.FaceOptions{Size: float64(d.Size), DPI: 72})
-	if err != nil {
-		panic(err)
-	}
+	face := newFace(fonts[d.Seed%uint64(len(fonts))], d.Size)
 	p := page{d, image.NewRGBA(image.Rect(0, 0, width*d.Size, height*d.Size)), face, rand.New(rand.NewPCG(d.Seed, 1))}
 	p.fill(image.Rect(0, 0, width, height), paper)
 	return p

@@ -42,6 +42,12 @@ func Resaves() []Edit {
 	}
 }
 
+// Repost returns the edit that cuts 5% from the width and the height, unevenly,
+// and saves the rest at half the size.
+func Repost() Edit {
+	return Edit{"repost", 80, []editStep{cropAnywhere(0.05), scaleBy(0.5, 0.5)}}
+}
+
 // Edits returns sixteen common edits, each of one kind.
 func Edits() []Edit {
 	return []Edit{

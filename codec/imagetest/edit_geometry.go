@@ -77,6 +77,13 @@ func cropCentre(cut float64) editStep {
 	return func(img *image.RGBA, _ *rand.Rand) *image.RGBA { return cropAt(img, cut, cut, 0.5, 0.5) }
 }
 
+// cropAnywhere shares each cut between the two sides at random.
+func cropAnywhere(cut float64) editStep {
+	return func(img *image.RGBA, rng *rand.Rand) *image.RGBA {
+		return cropAt(img, cut, cut, rng.Float64(), rng.Float64())
+	}
+}
+
 // cropOffCentre takes at least three quarters of each cut from one side.
 func cropOffCentre(cut float64) editStep {
 	return func(img *image.RGBA, rng *rand.Rand) *image.RGBA {

@@ -53,7 +53,6 @@ func addMemeBand(img *image.RGBA, rng *rand.Rand) *image.RGBA {
 	return img
 }
 
-// addMemeText writes large words across the top and the bottom.
 // addScreen shows the picture in a post on a phone, between lines of writing.
 func addScreen(img *image.RGBA, rng *rand.Rand) *image.RGBA {
 	paper, ink := color.Color(color.White), color.Color(color.Black)
@@ -70,6 +69,7 @@ func addScreen(img *image.RGBA, rng *rand.Rand) *image.RGBA {
 	return out
 }
 
+// addMemeText writes large words across the top and the bottom.
 func addMemeText(img *image.RGBA, rng *rand.Rand) *image.RGBA {
 	scribble(img, region(img, 0.05, 0.01, 0.95, 0.19), color.White, rng)
 	scribble(img, region(img, 0.05, 0.81, 0.95, 0.99), color.White, rng)
