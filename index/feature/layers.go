@@ -15,7 +15,11 @@ type Layer struct {
 // Layers says why the query, in the orientation of a match, is as far from stored
 // as it is. The layers of Same come first. If all are within Same, the distance is
 // the greatest of them; otherwise those of Edited follow, and it is their greatest.
+// Two rasters of one file have the single layer "same: file".
 func (q *Query) Layers(stored *raster.Raster, o Orientation) []Layer {
+	if sameFile(q.raster, stored) {
+		return []Layer{{Name: "same: file"}}
+	}
 	var t trace
 	q.compareTurned(o, new(picture).reset(stored), 1, &t)
 	return t

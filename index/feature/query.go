@@ -10,13 +10,14 @@ import (
 // A Query is a picture prepared for comparison with many others. It is safe
 // for concurrent use.
 type Query struct {
-	turns func() []*picture // indexed by Orientation
+	raster *raster.Raster
+	turns  func() []*picture // indexed by Orientation
 }
 
 // NewQuery returns a query for r. With anyOrientation it also matches pictures
 // that are mirrored or turned by quarters, for eight times the work.
 func NewQuery(r *raster.Raster, anyOrientation bool) *Query {
-	return &Query{sync.OnceValue(func() []*picture {
+	return &Query{r, sync.OnceValue(func() []*picture {
 		turns := []*picture{new(picture).reset(r)}
 		for o := Orientation(1); anyOrientation && o < orientations; o++ {
 			turns = append(turns, new(picture).reset(o.turnRaster(r)))
@@ -35,6 +36,9 @@ type Probe struct {
 // picture at threshold, some row of its Signatures has at least MinCorrelation
 // with some probe. Up to Same there is one for each orientation, and beyond it
 // a few dozen.
+//
+// The exception is a raster of the query's own file that another release
+// decoded. It matches whatever its samples, so look it up by its Hash.
 func (q *Query) Probes(threshold float64) []Probe {
 	if threshold >= 1 {
 		return []Probe{{q.turns()[0].plain.row, -1}}
@@ -63,8 +67,12 @@ func (q *Query) Probes(threshold float64) []Probe {
 
 // Compare reports whether stored is within threshold of the query, and if so
 // how they match. The match does not depend on threshold, and the distance is
-// the same with the pictures exchanged.
+// the same with the pictures exchanged. Two rasters of one file, as their Hash
+// shows, are at distance 0.
 func (q *Query) Compare(stored *raster.Raster, threshold float64) (best Match, found bool) {
+	if sameFile(q.raster, stored) {
+		return wholeMatch, threshold >= 0
+	}
 	other := borrowPicture(stored)
 	defer pictures.Put(other)
 	for o := range Orientation(len(q.turns())) {
@@ -73,6 +81,15 @@ func (q *Query) Compare(stored *raster.Raster, threshold float64) (best Match, f
 		}
 	}
 	return best, found
+}
+
+// wholeMatch is that of a picture with itself.
+var wholeMatch = Match{Query: Rect{0, 0, 1, 1}, Stored: Rect{0, 0, 1, 1}}
+
+// sameFile reports whether two rasters come from one file. Their samples may
+// still differ, if different releases decoded it.
+func sameFile(a, b *raster.Raster) bool {
+	return a.Hash == b.Hash && a.Hash != [len(a.Hash)]byte{}
 }
 
 // compareTurned takes the greater of the measures from each picture to the
@@ -95,7 +112,7 @@ func (q *Query) compareTurned(o Orientation, stored *picture, threshold float64,
 // measure is the distance from a to b. It is on the scale of Same if they pass
 // all its layers, and otherwise on the scale of Edited.
 func measure(a, b *picture, threshold float64, t *trace) (Match, bool) {
-	m := Match{Query: Rect{0, 0, 1, 1}, Stored: Rect{0, 0, 1, 1}}
+	m := wholeMatch
 	if score := sameScore(a, b, t); score <= 1 {
 		m.Distance = Same * score
 		return m, m.Distance <= threshold

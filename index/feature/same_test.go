@@ -114,8 +114,29 @@ func TestAnimationsWithOneFirstFrameAreEdited(t *testing.T) {
 	a := lossless(t, imagetest.Scene(1, 96, 96))
 	a.Frames, a.LaterFrames = 2, [16]byte{1}
 	b := *a
-	b.LaterFrames = [16]byte{2}
+	b.Hash, b.LaterFrames = [32]byte{2}, [16]byte{2}
 	if d := distance(t, a, &b); d <= feature.Same || d > feature.Edited {
 		t.Errorf("distance %.3f", d)
+	}
+}
+
+func TestRastersOfOneFileAreEqualWhateverTheirSamples(t *testing.T) {
+	a, b := lossless(t, imagetest.Scene(1, 96, 96)), lossless(t, imagetest.Scene(2, 120, 96))
+	b.Hash = a.Hash
+	whole := feature.Rect{X1: 1, Y1: 1}
+	for _, anyOrientation := range []bool{false, true} {
+		query := feature.NewQuery(a, anyOrientation)
+		m, ok := query.Compare(b, 0)
+		if !ok || m != (feature.Match{Query: whole, Stored: whole}) {
+			t.Errorf("got %+v, %v", m, ok)
+		}
+		layers := query.Layers(b, m.Orientation)
+		if len(layers) != 1 || layers[0].Distance != 0 {
+			t.Errorf("layers %v", layers)
+		}
+	}
+	a.Hash, b.Hash = [32]byte{}, [32]byte{}
+	if d := distance(t, a, b); d <= feature.Edited {
+		t.Errorf("without hashes: distance %.3f", d)
 	}
 }
