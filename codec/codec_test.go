@@ -63,7 +63,9 @@ func FuzzRaster(f *testing.F) {
 	}
 	noise := &raster.Raster{Facts: photo.Facts, Alpha: &photo.Y}
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise.Y[:])
-	fuzz(f, codec.AppendRaster, codec.DecodeRaster, photo, noise, &raster.Raster{Facts: photo.Facts})
+	fuzz(f, codec.AppendRaster, codec.DecodeRaster, photo, noise, &raster.Raster{Facts: photo.Facts},
+		&raster.Raster{Facts: raster.Facts{Version: 1, Format: "png", Width: 1, Height: 1}},
+		&raster.Raster{Facts: raster.Facts{Version: raster.Version, Width: 1, Height: 1, Stretched: true, Coding: raster.Coding{Raw: true, Depth: 16, Space: 1 << 63, WideGamut: true}}})
 }
 
 func FuzzVector(f *testing.F) {

@@ -1,14 +1,34 @@
 package codec
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math"
 
 	"github.com/axialdb/axialdb/codec/raster"
 )
 
+// versionMark starts the record of every raster whose version is not 1. No record
+// of version 1 starts so, as it would be a picture with no format and no width.
+const versionMark = "\x00\x00"
+
+// flags lists the facts that a record holds as bits, from the lowest.
+func flags(r *raster.Raster) [4]*bool {
+	return [...]*bool{&r.Lossless, &r.Raw, &r.WideGamut, &r.Stretched}
+}
+
 // AppendRaster appends r, losslessly compressed, to b.
 func AppendRaster(b []byte, r *raster.Raster) []byte {
+	if r.Version != 1 {
+		var bits uint64
+		for i, flag := range flags(r) {
+			if *flag {
+				bits |= 1 << i
+			}
+		}
+		b = append(b, versionMark...)
+		b = appendUints(b, uint64(r.Version), bits, uint64(r.Depth), r.Space)
+	}
 	b = appendBytes(b, r.Format)
 	b = appendUints(b, uint64(r.Width), uint64(r.Height), uint64(r.Colours), uint64(r.Shades), uint64(r.Frames))
 	b = append(append(b, r.Hash[:]...), r.LaterFrames[:]...)
@@ -24,6 +44,7 @@ func AppendRaster(b []byte, r *raster.Raster) []byte {
 // DecodeRaster reverses AppendRaster.
 func DecodeRaster(b []byte) (*raster.Raster, error) {
 	in, r := reader{rest: b}, new(raster.Raster)
+	in.versionedFacts(r)
 	r.Format = string(in.bytes())
 	for _, n := range []*int{&r.Width, &r.Height, &r.Colours, &r.Shades, &r.Frames} {
 		*n = in.upTo(math.MaxInt32)
@@ -43,6 +64,40 @@ func DecodeRaster(b []byte) (*raster.Raster, error) {
 		p.restore()
 	}
 	return r, in.finish("raster")
+}
+
+// RasterVersion returns the Version of the raster in a record, from its first few
+// bytes. It does not check the record.
+func RasterVersion(b []byte) int {
+	in := reader{rest: b}
+	return in.rasterVersion()
+}
+
+func (r *reader) rasterVersion() int {
+	if !bytes.HasPrefix(r.rest, []byte(versionMark)) {
+		return 1
+	}
+	r.take(len(versionMark))
+	version := r.upTo(math.MaxInt32)
+	if version == 1 {
+		r.fail()
+	}
+	return version
+}
+
+// versionedFacts reads the version, and the facts that version 1 lacks.
+func (r *reader) versionedFacts(out *raster.Raster) {
+	out.Version = r.rasterVersion()
+	if out.Version == 1 {
+		return
+	}
+	all := flags(out)
+	bits := r.upTo(1<<len(all) - 1)
+	for i, flag := range all {
+		*flag = bits>>i&1 != 0
+	}
+	out.Depth = r.upTo(math.MaxUint8)
+	out.Space = r.uint()
 }
 
 type plane struct {

@@ -1,8 +1,12 @@
 package raster
 
 import (
+	"cmp"
+	"context"
 	"crypto/sha256"
 	"fmt"
+	"hash"
+	"slices"
 	"strings"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
@@ -15,15 +19,7 @@ type Header struct {
 	Format        string
 	Width, Height int   // of the upright picture, in pixels
 	Memory        int64 // upper estimate of the bytes that Decode needs, besides the file
-}
-
-// A Picture is the upright first frame of a file at a chosen size. Its planes
-// are as in a Raster, but all of them are Width by Height.
-type Picture struct {
-	Width, Height int
-	Y, Cb, Cr     []uint8
-	Alpha         []uint8 // nil if the picture is opaque
-	Facts         Facts
+	Coding
 }
 
 var rasterTarget = canvas.Target{Width: Side, Height: Side, ChromaStep: Side / ChromaSide}
@@ -38,41 +34,25 @@ func Inspect(data []byte, limits Limits) (Header, error) {
 // Decode turns an image file into its canonical raster. It does not change or
 // keep data.
 func Decode(data []byte, limits Limits) (*Raster, error) {
+	return DecodeContext(context.Background(), data, limits)
+}
+
+// DecodeContext is like Decode, but returns the context's error soon after it ends.
+func DecodeContext(ctx context.Context, data []byte, limits Limits) (*Raster, error) {
 	j, err := open(data, limits, rasterTarget)
 	if err != nil {
 		return nil, err
 	}
 	r := new(Raster)
-	facts, alpha, err := j.render(r.Y[:], r.Cb[:], r.Cr[:])
+	facts, alpha, err := j.render(ctx, r.Y[:], r.Cb[:], r.Cr[:])
 	if err != nil {
 		return nil, err
 	}
-	if r.Facts = facts; alpha != nil {
+	r.Facts = facts
+	if alpha != nil {
 		r.Alpha = (*[Side * Side]uint8)(alpha)
 	}
 	return r, nil
-}
-
-// DecodePicture returns the upright first frame, area-averaged to width by
-// height, or interpolated where that is larger. At the picture's own size it
-// returns the exact pixels. The limits bound the result as well as the file.
-func DecodePicture(data []byte, width, height int, limits Limits) (*Picture, error) {
-	if width < 1 || height < 1 {
-		return nil, fmt.Errorf("cannot decode to %dx%d pixels: both must be positive", width, height)
-	}
-	if err := limits.checkSize(width, height, 0); err != nil {
-		return nil, err
-	}
-	j, err := open(data, limits, canvas.Target{Width: width, Height: height, ChromaStep: 1, Exacting: true})
-	if err != nil {
-		return nil, err
-	}
-	n := width * height
-	p := &Picture{Width: width, Height: height, Y: make([]uint8, n), Cb: make([]uint8, n), Cr: make([]uint8, n)}
-	if p.Facts, p.Alpha, err = j.render(p.Y, p.Cb, p.Cr); err != nil {
-		return nil, err
-	}
-	return p, nil
 }
 
 // A job is a file that is within the limits, and the output wanted from it.
@@ -97,6 +77,7 @@ func open(data []byte, limits Limits, target canvas.Target) (job, error) {
 			return err
 		}
 		j.Width, j.Height = j.file.Orientation.Size(j.file.Width, j.file.Height)
+		j.Coding = Coding{Lossless: j.file.Lossless, Depth: cmp.Or(j.file.Depth, 8), Raw: j.file.Raw}
 		j.Memory, err = limits.admit(j.file, target)
 		return err
 	})
@@ -107,36 +88,59 @@ func open(data []byte, limits Limits, target canvas.Target) (job, error) {
 }
 
 // render fills the planes, and returns alpha if the picture has any.
-func (j *job) render(y, cb, cr []uint8) (facts Facts, alpha []uint8, err error) {
-	facts = Facts{Format: j.Format, Width: j.Width, Height: j.Height, Frames: 1}
+func (j *job) render(ctx context.Context, y, cb, cr []uint8) (facts Facts, alpha []uint8, err error) {
+	facts = Facts{Version: Version, Format: j.Format, Width: j.Width, Height: j.Height, Coding: j.Coding, Frames: 1}
 	err = guard(j.Format, func() error {
-		if err := j.digestLaterFrames(&facts); err != nil {
+		if err := j.digestLaterFrames(ctx, &facts); err != nil {
 			return err
 		}
-		c := canvas.New(j.target, j.file.Orientation)
+		c := canvas.New(ctx, j.target, j.file.Orientation)
 		defer c.Release()
 		if err := j.file.Paint(c); err != nil {
 			return err
 		}
 		alpha = c.Finish(y, cb, cr)
 		facts.Colours, facts.Shades = c.Count()
-		facts.Hash = sha256.Sum256(j.data)
+		digest := newDigest(ctx)
+		digest.Write(j.data)
+		digest.Sum(facts.Hash[:0])
 		return nil
 	})
+	if ctx.Err() != nil {
+		return Facts{}, nil, ctx.Err()
+	}
 	return facts, alpha, err
 }
 
-func (j *job) digestLaterFrames(facts *Facts) error {
+func (j *job) digestLaterFrames(ctx context.Context, facts *Facts) error {
 	if j.file.Later == nil {
 		return nil
 	}
-	digest := sha256.New()
+	digest := newDigest(ctx)
 	n, err := j.file.Later(digest)
 	if n > 0 {
 		facts.Frames += n
 		copy(facts.LaterFrames[:], digest.Sum(nil))
 	}
 	return err
+}
+
+// A digest is a SHA-256 that skips its work once a context has ended.
+type digest struct {
+	hash.Hash
+	ctx context.Context
+}
+
+func newDigest(ctx context.Context) hash.Hash { return digest{sha256.New(), ctx} }
+
+func (d digest) Write(data []byte) (int, error) {
+	for piece := range slices.Chunk(data, 1<<20) {
+		if d.ctx.Err() != nil {
+			break
+		}
+		d.Hash.Write(piece)
+	}
+	return len(data), nil
 }
 
 // guard runs a decoder. Whatever goes wrong, a panic included, comes back as one

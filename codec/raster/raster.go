@@ -1,5 +1,8 @@
 package raster
 
+// Version is raised whenever a file may give another Raster than it did before.
+const Version = 2
+
 // The sides of a Raster's planes, in samples.
 const (
 	Side       = 96
@@ -24,9 +27,19 @@ type Raster struct {
 
 // Facts are what averaging destroys.
 type Facts struct {
+	// Version is the Version of the code that made the raster. In a raster of
+	// version 1, Coding is zero and Stretched is false.
+	Version int
+
 	Format        string   // "jpeg", "png", "gif", "webp", "bmp", "tiff", "heic" or "avif"
 	Width, Height int      // of the upright picture, in pixels
 	Hash          [32]byte // SHA-256 of the file
+	Coding
+
+	// Stretched says that the samples lie where a screen cannot show them, as in a
+	// mask of 0 and 1 or a map of heights, and that the planes show them spread
+	// from black to white.
+	Stretched bool
 
 	// Colours and Shades tell flat graphics (a handful) from photos (hundreds of
 	// colours, over a hundred shades). They are counted on a 48x48 grid of points
@@ -41,4 +54,18 @@ type Facts struct {
 	// are coded, so it survives a change of metadata or speed but not re-encoding.
 	Frames      int
 	LaterFrames [16]byte
+}
+
+// A Coding says how a file holds its picture.
+type Coding struct {
+	Lossless bool // the file gives back exactly the samples that were saved
+	Depth    int  // bits in a sample; 8 for a palette
+	Raw      bool // the file is a camera's raw data, and the picture is its preview
+
+	// Space identifies the colour space of the samples. It is zero for sRGB, which
+	// a file without a usable profile is taken to be. Files with one Space show
+	// equal samples as equal colours.
+	Space uint64
+	// WideGamut says that the colour space holds colours well outside sRGB.
+	WideGamut bool
 }

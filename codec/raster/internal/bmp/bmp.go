@@ -66,7 +66,7 @@ func Open(data []byte) (*source.File, error) {
 		return nil, err
 	}
 	// Rows are stored from the bottom up, unless the height is negative.
-	out := &source.File{Orientation: canvas.Orientation{FlipY: f.height > 0}, Paint: f.paint}
+	out := &source.File{Orientation: canvas.Orientation{FlipY: f.height > 0}, Lossless: true, Paint: f.paint}
 	f.height = max(f.height, -f.height)
 	out.Width, out.Height, out.Memory = f.width, f.height, source.Fixed(1<<12+5*int64(f.width))
 	return out, nil
@@ -121,10 +121,10 @@ func (f *file) paint(c *canvas.Canvas) error {
 	if coded {
 		return f.readRuns(func(indices []byte) { out.Write(convert(indices)) })
 	}
-	for y := range f.height {
+	for y := 0; y < f.height && c.Err() == nil; y++ {
 		out.Write(convert(f.pixels[y*f.stride():]))
 	}
-	return nil
+	return c.Err()
 }
 
 // converter returns the picture's model and a function that brings a row to it.

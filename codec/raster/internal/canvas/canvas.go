@@ -6,6 +6,8 @@
 package canvas
 
 import (
+	"context"
+	"image"
 	"sync"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
@@ -21,19 +23,37 @@ type Target struct {
 	ChromaStep    int // there is one chroma sample for every 1 or 2 each way
 	// Exacting rules out the coarsest shortcuts in decoding at reduced size.
 	Exacting bool
+	// Part, unless empty, is all that is wanted of the output. It needs a ChromaStep of 1.
+	Part image.Rectangle
+}
+
+// Bounds returns the part of the output that is wanted.
+func (t Target) Bounds() image.Rectangle {
+	if t.Part.Empty() {
+		return image.Rect(0, 0, t.Width, t.Height)
+	}
+	return t.Part
+}
+
+// stored returns the target as it is before the picture is turned upright.
+func (t Target) stored(o Orientation) Target {
+	t.Part = o.stored(t.Bounds(), t.Width, t.Height)
+	t.Width, t.Height = o.Size(t.Width, t.Height)
+	return t
 }
 
 // Memory returns the most that a canvas allocates for a picture of the given
 // stored size.
 func (t Target) Memory(width, height int) int64 {
 	const perOutput, perColumn, perRow = 14, 128, 64
-	return 1<<19 + perOutput*int64(t.Width)*int64(t.Height) +
+	return 1<<19 + perOutput*int64(t.Bounds().Dx())*int64(t.Bounds().Dy()) +
 		perColumn*int64(width+t.Width+t.Height) + perRow*int64(height)
 }
 
 // A Canvas receives one picture. A decoder calls Packed or Planar and writes
 // every row to the scalers that it gets.
 type Canvas struct {
+	ctx           context.Context
 	target        Target
 	orientation   Orientation
 	width, height int // of the output, before it is turned upright
@@ -48,19 +68,27 @@ type Canvas struct {
 var pool = sync.Pool{New: func() any { return new(Canvas) }}
 
 // New returns a canvas for a picture stored in the given orientation.
-func New(t Target, o Orientation) *Canvas {
+func New(ctx context.Context, t Target, o Orientation) *Canvas {
 	c := pool.Get().(*Canvas)
-	c.target, c.orientation = t, o
-	c.width, c.height = o.Size(t.Width, t.Height)
+	c.ctx, c.target, c.orientation = ctx, t, o
+	c.width, c.height = o.Size(t.Bounds().Dx(), t.Bounds().Dy())
 	return c
 }
 
 // Release gives the canvas up for reuse, unless it would keep much memory alive.
 func (c *Canvas) Release() {
+	c.ctx = nil
 	if c.width*c.height <= 1<<20 {
 		pool.Put(c)
 	}
 }
+
+// Context returns the context of the decoding.
+func (c *Canvas) Context() context.Context { return c.ctx }
+
+// Err returns the context's error once the decoding is cancelled. It is cheap. A
+// decoder calls it for every row or so, and returns what it gets.
+func (c *Canvas) Err() error { return c.ctx.Err() }
 
 // Target returns the output that the canvas makes.
 func (c *Canvas) Target() Target { return c.target }
@@ -73,7 +101,8 @@ func (c *Canvas) Rows(m pixels.Model, width, height int) *scale.Scaler {
 // Packed starts a picture of interleaved channels.
 func (c *Canvas) Packed(m pixels.Model, x, y scale.Axis) *scale.Scaler {
 	c.model = m
-	c.packed.Reset(x, y, int(m), c.width, c.height)
+	t := c.target.stored(c.orientation)
+	c.packed.ResetPart(x, y, int(m), image.Pt(t.Width, t.Height), t.Part)
 	return &c.packed
 }
 

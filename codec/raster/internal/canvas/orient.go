@@ -1,5 +1,7 @@
 package canvas
 
+import "image"
+
 // An Orientation says how to turn a stored picture upright: first transpose it
 // or not, then mirror the result. The zero value leaves it as it is.
 type Orientation struct{ Transpose, FlipX, FlipY bool }
@@ -23,6 +25,20 @@ func (o Orientation) Size(width, height int) (int, int) {
 		return height, width
 	}
 	return width, height
+}
+
+// stored returns where a part of an upright picture of the given size is stored.
+func (o Orientation) stored(part image.Rectangle, width, height int) image.Rectangle {
+	if o.FlipX {
+		part.Min.X, part.Max.X = width-part.Max.X, width-part.Min.X
+	}
+	if o.FlipY {
+		part.Min.Y, part.Max.Y = height-part.Max.Y, height-part.Min.Y
+	}
+	if o.Transpose {
+		return image.Rect(part.Min.Y, part.Min.X, part.Max.Y, part.Max.X)
+	}
+	return part
 }
 
 // apply writes the stored plane src upright into dst, which is width by height.

@@ -1,6 +1,8 @@
 package canvas
 
 import (
+	"image"
+
 	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
 	"github.com/axialdb/axialdb/codec/raster/internal/scale"
 )
@@ -13,9 +15,13 @@ const maxTiny = 128 * 128
 // are resized to, as stored. It also reports whether the picture then goes through
 // RGB as in a viewer, which clips the colours that RGB lacks.
 func (t Target) PlaneTarget(width, height int, o Orientation) (planes Target, viaRGB bool) {
-	t.Width, t.Height = o.Size(t.Width, t.Height)
-	if width*height <= maxTiny || t.Width == width && t.Height == height {
+	t = t.stored(o)
+	if width*height <= maxTiny {
 		return Target{Width: width, Height: height, ChromaStep: 1, Exacting: true}, true
+	}
+	if t.Width == width && t.Height == height {
+		t.ChromaStep, t.Exacting = 1, true
+		return t, true
 	}
 	return t, false
 }
@@ -33,14 +39,19 @@ func (c *Canvas) Plane(i int, x, y scale.Axis) *scale.Scaler {
 	if i > 0 {
 		step = t.ChromaStep
 	}
-	c.planar[i].Reset(x, y, 1, t.Width/step, t.Height/step)
+	part := image.Rectangle{Min: t.Bounds().Min.Div(step), Max: t.Bounds().Max.Div(step)}
+	c.planar[i].ResetPart(x, y, 1, image.Pt(t.Width, t.Height).Div(step), part)
 	return &c.planar[i]
 }
 
 // pack turns planes of the picture's own size into a packed picture.
 func (c *Canvas) pack() {
-	width, matrix := c.planeTarget.Width, pixels.BT601(true)
-	out, row := c.Rows(pixels.RGB, width, c.planeTarget.Height), make([]uint8, 3*width)
+	size, matrix := c.planeTarget.Bounds().Size(), pixels.BT601(true)
+	width := size.X
+	out, row := c.Rows(pixels.RGB, width, size.Y), make([]uint8, 3*width)
+	if !c.planeTarget.Part.Empty() { // the planes are already the output
+		out.Reset(scale.Pixels(width), scale.Pixels(size.Y), int(pixels.RGB), width, size.Y)
+	}
 	for at := 0; !out.Done(); at += width {
 		y, cb, cr := c.planar[0].Out[at:][:width], c.planar[1].Out[at:][:width], c.planar[2].Out[at:][:width]
 		for x := range y {

@@ -106,6 +106,10 @@ func Open(data []byte) (*source.File, error) {
 	if f.interlaced {
 		memory += 4 * int64(f.width) * int64(f.height)
 	}
+	out.Lossless = true
+	if f.colourType != indexed {
+		out.Depth = f.depth
+	}
 	out.Width, out.Height, out.Memory, out.Paint = f.width, f.height, source.Fixed(memory), f.paint
 	return out, nil
 }

@@ -27,10 +27,11 @@ func (a Axis) centre(i, n int) int {
 }
 
 // A filter maps an axis to n outputs. Output i is the sum of the samples from
-// taps[i].first on, times its weights, divided by total.
+// all[i].first on, times its weights, divided by total.
 type filter struct {
 	axis     Axis
-	taps     []tap
+	all      []tap // one for each output
+	taps     []tap // those of the outputs that are wanted
 	weights  []int32
 	total    int32
 	enlarges bool
@@ -42,11 +43,17 @@ type tap struct{ first, from, to int32 }
 
 func (t tap) last() int { return int(t.first + t.to - t.from - 1) }
 
-func (f *filter) reset(a Axis, n int) {
-	if a == f.axis && n == len(f.taps) { // a folder's pictures often have one size
+// reset prepares the filter to make the outputs from first up to end, of n.
+func (f *filter) reset(a Axis, n, first, end int) {
+	f.build(a, n)
+	f.taps = f.all[first:end]
+}
+
+func (f *filter) build(a Axis, n int) {
+	if a == f.axis && n == len(f.all) { // a folder's pictures often have one size
 		return
 	}
-	f.axis, f.taps, f.weights = a, f.taps[:0], f.weights[:0]
+	f.axis, f.all, f.weights = a, f.all[:0], f.weights[:0]
 	f.enlarges = int64(a.Step)*int64(n) > int64(a.Extent)
 	f.identity = int64(a.Step)*int64(n) == int64(a.Extent)
 	if f.enlarges {
@@ -58,7 +65,7 @@ func (f *filter) reset(a Axis, n int) {
 
 // addTap ends a tap whose weights have been appended.
 func (f *filter) addTap(first int32, from int) {
-	f.taps = append(f.taps, tap{first, int32(from), int32(len(f.weights))})
+	f.all = append(f.all, tap{first, int32(from), int32(len(f.weights))})
 	for len(f.weights)%lanes != 0 {
 		f.weights = append(f.weights, 0)
 	}

@@ -2,6 +2,8 @@
 // area averaging and enlarges by interpolation, in integers, rounding once.
 package scale
 
+import "image"
+
 // ProbeSide is the side of the grid of unaveraged samples that a Scaler keeps.
 const ProbeSide = 48
 
@@ -26,10 +28,16 @@ type Scaler struct {
 
 // Reset prepares to resize a plane with the given axes to width by height.
 func (s *Scaler) Reset(x, y Axis, channels, width, height int) {
+	s.ResetPart(x, y, channels, image.Pt(width, height), image.Rect(0, 0, width, height))
+}
+
+// ResetPart is like Reset, but Out receives only a part of the resized plane.
+func (s *Scaler) ResetPart(x, y Axis, channels int, size image.Point, part image.Rectangle) {
+	width, height := part.Dx(), part.Dy()
 	s.x, s.y, s.channels = x, y, channels
 	s.rowsIn, s.rowsOut, s.rowsProbed = 0, 0, 0
-	s.across.reset(x, width)
-	s.down.reset(y, height)
+	s.across.reset(x, size.X, part.Min.X, part.Max.X)
+	s.down.reset(y, size.Y, part.Min.Y, part.Max.Y)
 	s.divisor = newDivisor(int64(s.across.total) * int64(s.down.total))
 	for i := range s.probeColumns {
 		s.probeColumns[i] = x.centre(i, ProbeSide) * channels
@@ -70,7 +78,7 @@ func (s *Scaler) Write(row []uint8) {
 	s.probe(row)
 	switch {
 	case s.across.identity && s.down.identity:
-		copy(s.Out[s.rowsIn*len(row):], row)
+		s.keep(row)
 	case s.down.enlarges:
 		s.enlarge(row)
 	default:
@@ -95,6 +103,16 @@ func (s *Scaler) probe(row []uint8) {
 			}
 		}
 	}
+}
+
+// keep copies what is wanted of a row that needs no resizing.
+func (s *Scaler) keep(row []uint8) {
+	if s.rowsOut == len(s.down.taps) || int(s.down.taps[s.rowsOut].first) != s.rowsIn {
+		return
+	}
+	size := len(s.across.taps) * s.channels
+	copy(s.Out[s.rowsOut*size:][:size], row[int(s.across.taps[0].first)*s.channels:])
+	s.rowsOut++
 }
 
 // reduce adds the row to the one or two output rows that it overlaps.

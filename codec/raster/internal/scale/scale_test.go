@@ -93,7 +93,8 @@ func TestWeighEqualsItsTwin(t *testing.T) {
 	for trial := range 2000 {
 		var f filter
 		channels, total := 1+rng.IntN(4), 1+rng.Int32N(1<<rng.IntN(23))
-		f.reset(Axis{1 + rng.IntN(300), 1 + rng.IntN(2)}, 1+rng.IntN(100))
+		axis, n := Axis{1 + rng.IntN(300), 1 + rng.IntN(2)}, 1+rng.IntN(100)
+		f.reset(axis, n, 0, n)
 		sums, n := make([]int32, f.axis.Samples()*channels+lanes-1), len(f.taps)*channels
 		for i := range sums {
 			sums[i] = total * (rng.Int32N(256) - 20) / (1 + int32(trial%2)) // some overshoot, and some tie

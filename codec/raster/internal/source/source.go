@@ -13,6 +13,10 @@ type File struct {
 	Width, Height int // as stored
 	Orientation   canvas.Orientation
 
+	Lossless bool // the coding gives back exactly the samples that were saved
+	Depth    int  // bits in a sample as stored; zero means 8, as a palette has
+	Raw      bool // the file is a camera's raw data, and the picture its preview
+
 	// CodedPixels, if not zero, is how many pixels are decoded before cropping.
 	CodedPixels int64
 
@@ -20,7 +24,8 @@ type File struct {
 	// allocate, the canvas aside. It is called only for sides up to MaxSide.
 	Memory func(canvas.Target) int64
 
-	// Paint decodes the first frame.
+	// Paint decodes the first frame. It may be called again with another canvas,
+	// and it stops soon after Canvas.Err reports an error.
 	Paint func(*canvas.Canvas) error
 
 	// Later, if not nil, writes whatever defines the frames after the first,

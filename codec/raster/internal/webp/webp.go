@@ -74,6 +74,7 @@ func Open(data []byte) (*source.File, error) {
 	if f.coding == "VP8L" || f.alpha != nil {
 		perPixel = 9
 	}
+	out.Lossless = f.coding == "VP8L"
 	out.Width, out.Height, out.Paint = f.screen.X, f.screen.Y, f.paint
 	out.Memory = source.Fixed(1<<22 + 3*int64(len(f.coded)+len(f.alpha)) + 4*int64(f.screen.X) +
 		perPixel*int64(f.bounds.Dx()+16)*int64(f.bounds.Dy()+16))
