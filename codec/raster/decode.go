@@ -77,7 +77,10 @@ func open(data []byte, limits Limits, target canvas.Target) (job, error) {
 			return err
 		}
 		j.Width, j.Height = j.file.Orientation.Size(j.file.Width, j.file.Height)
-		j.Coding = Coding{Lossless: j.file.Lossless, Depth: cmp.Or(j.file.Depth, 8), Raw: j.file.Raw}
+		j.Coding = Coding{
+			Lossless: j.file.Lossless, Depth: cmp.Or(j.file.Depth, 8), Raw: j.file.Raw,
+			Space: j.file.Colour.ID(), WideGamut: j.file.Colour.Wide(),
+		}
 		j.Memory, err = limits.admit(j.file, target)
 		return err
 	})
@@ -87,6 +90,9 @@ func open(data []byte, limits Limits, target canvas.Target) (job, error) {
 	return j, nil
 }
 
+// exact reports whether the samples are free of noise from compression.
+func (j *job) exact() bool { return j.file.Lossless || j.file.Indexed }
+
 // render fills the planes, and returns alpha if the picture has any.
 func (j *job) render(ctx context.Context, y, cb, cr []uint8) (facts Facts, alpha []uint8, err error) {
 	facts = Facts{Version: Version, Format: j.Format, Width: j.Width, Height: j.Height, Coding: j.Coding, Frames: 1}
@@ -94,12 +100,13 @@ func (j *job) render(ctx context.Context, y, cb, cr []uint8) (facts Facts, alpha
 		if err := j.digestLaterFrames(ctx, &facts); err != nil {
 			return err
 		}
-		c := canvas.New(ctx, j.target, j.file.Orientation)
+		c := canvas.New(ctx, j.target, canvas.Source{Orientation: j.file.Orientation, Colour: j.file.Colour, Exact: j.exact()})
 		defer c.Release()
-		if err := j.file.Paint(c); err != nil {
+		if err := c.Draw(j.file.Paint); err != nil {
 			return err
 		}
 		alpha = c.Finish(y, cb, cr)
+		facts.Stretched = c.Stretched()
 		facts.Colours, facts.Shades = c.Count()
 		digest := newDigest(ctx)
 		digest.Write(j.data)

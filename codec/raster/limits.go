@@ -2,8 +2,10 @@ package raster
 
 import (
 	"cmp"
+	"image"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
+	"github.com/axialdb/axialdb/codec/raster/internal/colour"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 	"github.com/axialdb/axialdb/codec/raster/internal/source"
 )
@@ -50,9 +52,35 @@ func (l Limits) admit(f *source.File, t canvas.Target) (memory int64, err error)
 	if err := l.checkSize(f.Width, f.Height, f.CodedPixels); err != nil {
 		return 0, err
 	}
-	memory = f.Memory(t) + t.Memory(f.Width, f.Height)
-	if limit := cmp.Or(l.MaxMemory, DefaultMaxMemory); memory > limit {
+	memory = memoryFor(f, t)
+	if t == rasterTarget {
+		memory = max(memory, leastToCompare(f))
+	}
+	if limit := l.maxMemory(); memory > limit {
 		return 0, fault.TooLarge("decoding may need %d bytes, but Limits.MaxMemory is %d", memory, limit)
 	}
 	return memory, nil
+}
+
+func (l Limits) maxMemory() int64 { return cmp.Or(l.MaxMemory, DefaultMaxMemory) }
+
+func memoryFor(f *source.File, t canvas.Target) int64 {
+	memory := f.Memory(t) + t.Memory(f.Width, f.Height)
+	if f.Colour != nil {
+		memory += colour.Memory
+	}
+	return memory
+}
+
+// partMemory is room for the part of one picture that is kept while another is decoded.
+const partMemory = 1 << 20
+
+// leastToCompare returns the memory in which a picture can be compared with another at
+// its own size, a small part at a time. Decode asks for no less, so that whatever it
+// accepts can be confirmed under the same limits.
+func leastToCompare(f *source.File) int64 {
+	const side = 64
+	width, height := f.Orientation.Size(f.Width, f.Height)
+	part := image.Rect(0, 0, min(side, width), min(side, height))
+	return partMemory + memoryFor(f, canvas.Target{Width: width, Height: height, ChromaStep: 1, Exacting: true, Part: part})
 }

@@ -7,6 +7,7 @@ import (
 	"math/bits"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
+	"github.com/axialdb/axialdb/codec/raster/internal/colour"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
 	"github.com/axialdb/axialdb/codec/raster/internal/source"
@@ -67,9 +68,24 @@ func Open(data []byte) (*source.File, error) {
 	}
 	// Rows are stored from the bottom up, unless the height is negative.
 	out := &source.File{Orientation: canvas.Orientation{FlipY: f.height > 0}, Lossless: true, Paint: f.paint}
+	out.Colour = colourOf(data[fileHeader:], size)
 	f.height = max(f.height, -f.height)
 	out.Width, out.Height, out.Memory = f.width, f.height, source.Fixed(1<<12+5*int64(f.width))
 	return out, nil
+}
+
+// colourOf returns the space of the profile that a header of the last version embeds.
+// Data starts with that header.
+func colourOf(data []byte, headerSize int) *colour.Space {
+	const kind, profileOffset, profileSize, embedded = 56, 112, 116, "DEBM"
+	if headerSize < v5Header || string(data[kind:kind+4]) != embedded {
+		return nil
+	}
+	start, size := uint64(le.Uint32(data[profileOffset:])), uint64(le.Uint32(data[profileSize:]))
+	if start+size > uint64(len(data)) {
+		return nil
+	}
+	return colour.FromICC(data[start:start+size], 3)
 }
 
 func (f *file) readHeader(data []byte, size int) error {

@@ -1,8 +1,8 @@
 // Package canvas takes a picture from a decoder, row by row and in the colour
 // model of its file, and gives back upright YCbCr planes of a chosen size.
 //
-// Colour conversion and orientation are linear, so they are done after the
-// averaging, on few samples.
+// Samples are brought to sRGB before they are averaged. The step from RGB to YCbCr
+// and the orientation are linear, so they are done afterwards, on few samples.
 package canvas
 
 import (
@@ -10,6 +10,7 @@ import (
 	"image"
 	"sync"
 
+	"github.com/axialdb/axialdb/codec/raster/internal/colour"
 	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
 	"github.com/axialdb/axialdb/codec/raster/internal/scale"
 )
@@ -45,40 +46,74 @@ func (t Target) stored(o Orientation) Target {
 // Memory returns the most that a canvas allocates for a picture of the given
 // stored size.
 func (t Target) Memory(width, height int) int64 {
-	const perOutput, perColumn, perRow = 14, 128, 64
-	return 1<<19 + perOutput*int64(t.Bounds().Dx())*int64(t.Bounds().Dy()) +
+	const perOutput, perWorking, perColumn, perRow = 14, 4, 192, 64
+	size, working := t.Bounds().Size(), int64(0)
+	if max(t.Width, t.Height) < carefulSide {
+		longest := carefulSide + max(t.Width, t.Height)
+		working = int64(min(max(width, t.Width, t.Height), longest)) * int64(min(max(height, t.Width, t.Height), longest))
+	}
+	return 1<<19 + perOutput*int64(size.X)*int64(size.Y) + perWorking*working +
 		perColumn*int64(width+t.Width+t.Height) + perRow*int64(height)
 }
 
-// A Canvas receives one picture. A decoder calls Packed or Planar and writes
-// every row to the scalers that it gets.
+// A Source says how to take a file's samples.
+type Source struct {
+	Orientation Orientation
+	Colour      *colour.Space
+	// Exact says that the samples carry no noise from compression, so that the least
+	// difference between two of them may mean something.
+	Exact bool
+}
+
+// A Canvas receives one picture. A decoder calls Rows, Packed, Inks, Samples or
+// Planar, and writes every row to what it gets.
 type Canvas struct {
+	painting
+	packed scale.Scaler
+	planar [3]scale.Scaler
+	planes [4][]uint8
+}
+
+// A painting is the state of a canvas that the next picture does not reuse.
+type painting struct {
 	ctx           context.Context
 	target        Target
-	orientation   Orientation
+	source        Source
 	width, height int // of the output, before it is turned upright
 	model         pixels.Model
-	packed        scale.Scaler
-	planar        [3]scale.Scaler
 	planeTarget   Target
 	viaRGB        bool
-	planes        [4][]uint8
+	tap           func(Layout, []uint32)
+
+	// What the first pass finds out, and what the second does about it.
+	mask       maskSurvey
+	survey     bandSurvey
+	labels     *[4][256]uint8
+	band       *band
+	outsideRGB bool
 }
 
 var pool = sync.Pool{New: func() any { return new(Canvas) }}
 
-// New returns a canvas for a picture stored in the given orientation.
-func New(ctx context.Context, t Target, o Orientation) *Canvas {
+// New returns a canvas, which the caller must Release.
+func New(ctx context.Context, t Target, s Source) *Canvas {
 	c := pool.Get().(*Canvas)
-	c.ctx, c.target, c.orientation = ctx, t, o
-	c.width, c.height = o.Size(t.Bounds().Dx(), t.Bounds().Dy())
+	c.ctx, c.target, c.source = ctx, t, s
+	c.width, c.height = s.Orientation.Size(t.Bounds().Dx(), t.Bounds().Dy())
 	return c
+}
+
+// Tap has paint hand each row of a picture that is not planar to a function, as stored.
+func Tap(ctx context.Context, paint func(*Canvas) error, take func(l Layout, row []uint32)) error {
+	whole := Target{Width: 1, Height: 1, ChromaStep: 1}
+	return paint(&Canvas{painting: painting{ctx: ctx, target: whole, tap: take}})
 }
 
 // Release gives the canvas up for reuse, unless it would keep much memory alive.
 func (c *Canvas) Release() {
-	c.ctx = nil
-	if c.width*c.height <= 1<<20 {
+	small := c.width*c.height <= 1<<20
+	c.painting = painting{}
+	if small {
 		pool.Put(c)
 	}
 }
@@ -93,15 +128,30 @@ func (c *Canvas) Err() error { return c.ctx.Err() }
 // Target returns the output that the canvas makes.
 func (c *Canvas) Target() Target { return c.target }
 
-// Rows starts a picture with one sample of each channel for every pixel.
-func (c *Canvas) Rows(m pixels.Model, width, height int) *scale.Scaler {
-	return c.Packed(m, scale.Pixels(width), scale.Pixels(height))
+// Draw has a decoder paint the picture. If the samples turn out to need stretching
+// or clipping, which is rare, it has the decoder paint them again.
+func (c *Canvas) Draw(paint func(*Canvas) error) error {
+	if err := paint(c); err != nil {
+		return err
+	}
+	c.outsideRGB = c.model == planar && !c.viaRGB && c.clips()
+	c.band = c.survey.band()
+	if c.band == nil {
+		c.labels = c.mask.labels()
+	}
+	if c.outsideRGB || c.Stretched() {
+		return paint(c)
+	}
+	return nil
 }
 
-// Packed starts a picture of interleaved channels.
-func (c *Canvas) Packed(m pixels.Model, x, y scale.Axis) *scale.Scaler {
+// Stretched reports whether Draw has spread the samples from black to white.
+func (c *Canvas) Stretched() bool { return c.band != nil || c.labels != nil }
+
+// start returns the scaler for premultiplied sRGB.
+func (c *Canvas) start(m pixels.Model, x, y scale.Axis) *scale.Scaler {
 	c.model = m
-	t := c.target.stored(c.orientation)
+	t := c.target.stored(c.source.Orientation)
 	c.packed.ResetPart(x, y, int(m), image.Pt(t.Width, t.Height), t.Part)
 	return &c.packed
 }
@@ -113,19 +163,19 @@ func (c *Canvas) Finish(y, cb, cr []uint8) (alpha []uint8) {
 		c.pack()
 	}
 	planes := c.split(func(s *scale.Scaler) []uint8 { return s.Out })
-	width, height := c.orientation.Size(c.width, c.height)
-	c.orientation.apply(y, planes[0], width, height)
+	width, height := c.source.Orientation.Size(c.width, c.height)
+	c.source.Orientation.apply(y, planes[0], width, height)
 	for i, dst := range [][]uint8{cb, cr} {
 		src := planes[i+1]
 		if len(src) > len(dst) {
 			halve(src, c.width, c.height)
 		}
-		c.orientation.apply(dst, src, width/c.target.ChromaStep, height/c.target.ChromaStep)
+		c.source.Orientation.apply(dst, src, width/c.target.ChromaStep, height/c.target.ChromaStep)
 	}
 	for _, a := range planes[3] {
 		if a != 255 {
 			alpha = make([]uint8, len(y))
-			c.orientation.apply(alpha, planes[3], width, height)
+			c.source.Orientation.apply(alpha, planes[3], width, height)
 			break
 		}
 	}
@@ -167,7 +217,7 @@ func (c *Canvas) split(pick func(*scale.Scaler) []uint8) [4][]uint8 {
 			y[i], cb[i], cr[i] = src[i*n], 128, 128
 		}
 	}
-	if c.model == pixels.Grey || c.model == pixels.RGB {
+	if !c.model.HasAlpha() {
 		return [4][]uint8{y, cb, cr}
 	}
 	for i := range alpha {

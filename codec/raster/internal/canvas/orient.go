@@ -41,6 +41,27 @@ func (o Orientation) stored(part image.Rectangle, width, height int) image.Recta
 	return part
 }
 
+// A Walk says where each stored pixel goes in an upright plane: stored pixel (x, y)
+// is at Start + x*Across + y*Down.
+type Walk struct{ Start, Across, Down int }
+
+// Walk returns the stored pixels that make up a part of an upright picture of the given
+// size, and where they go in a plane that holds just that part. The walk counts from
+// the first of them.
+func (o Orientation) Walk(part image.Rectangle, width, height int) (image.Rectangle, Walk) {
+	w := Walk{Across: 1, Down: part.Dx()}
+	if o.FlipX {
+		w.Start, w.Across = part.Dx()-1, -w.Across
+	}
+	if o.FlipY {
+		w.Start, w.Down = w.Start+(part.Dy()-1)*part.Dx(), -w.Down
+	}
+	if o.Transpose {
+		w.Across, w.Down = w.Down, w.Across
+	}
+	return o.stored(part, width, height), w
+}
+
 // apply writes the stored plane src upright into dst, which is width by height.
 func (o Orientation) apply(dst, src []uint8, width, height int) {
 	if o == (Orientation{}) {

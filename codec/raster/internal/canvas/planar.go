@@ -7,30 +7,43 @@ import (
 	"github.com/axialdb/axialdb/codec/raster/internal/scale"
 )
 
-// maxTiny is the most pixels in a picture that is too small for averaging to hide
-// how its chroma is interpolated and its colours are clipped.
-const maxTiny = 128 * 128
+// Planes of YCbCr are averaged as they are, which is fastest, when that gives what a
+// viewer shows. Otherwise they are resized to a working size and go through RGB there,
+// where colours are converted, and clipped if RGB lacks them.
+const (
+	// maxTiny is the most pixels in a picture that is too small for averaging to hide
+	// how its chroma is interpolated and its colours are clipped.
+	maxTiny = 128 * 128
+	// The least side of the working size: for the raster of a picture in another
+	// colour space, and for everything else.
+	quickSide   = 192
+	carefulSide = 384
+)
 
-// PlaneTarget returns what the planes of a YCbCr picture of the given stored size
-// are resized to, as stored. It also reports whether the picture then goes through
-// RGB as in a viewer, which clips the colours that RGB lacks.
-func (t Target) PlaneTarget(width, height int, o Orientation) (planes Target, viaRGB bool) {
-	t = t.stored(o)
+// Detail returns the size, as stored, for which a decoder must supply the planes of a
+// YCbCr picture of the given stored size.
+func (t Target) Detail(width, height int, o Orientation) Target {
 	if width*height <= maxTiny {
-		return Target{Width: width, Height: height, ChromaStep: 1, Exacting: true}, true
+		return Target{Width: width, Height: height, ChromaStep: 1, Exacting: true}
 	}
-	if t.Width == width && t.Height == height {
-		t.ChromaStep, t.Exacting = 1, true
-		return t, true
-	}
-	return t, false
+	return t.stored(o)
 }
 
 // Planar starts an opaque picture of the given size in full-range Y, Cb and Cr.
 // The decoder then starts each of them with Plane.
 func (c *Canvas) Planar(width, height int) {
 	c.model = planar
-	c.planeTarget, c.viaRGB = c.target.PlaneTarget(width, height, c.orientation)
+	t := c.target.Detail(width, height, c.source.Orientation)
+	c.viaRGB = t.Exacting || c.outsideRGB || c.source.Colour != nil
+	side := quickSide
+	if t.Exacting || c.outsideRGB {
+		side = carefulSide
+	}
+	if c.viaRGB && max(t.Width, t.Height) < side {
+		working := func(wanted, own int) int { return max(min((side+wanted-1)/wanted*wanted, own), wanted) }
+		t = Target{Width: working(t.Width, width), Height: working(t.Height, height), ChromaStep: 1}
+	}
+	c.planeTarget = t
 }
 
 // Plane starts plane i of a planar picture.
@@ -44,21 +57,37 @@ func (c *Canvas) Plane(i int, x, y scale.Axis) *scale.Scaler {
 	return &c.planar[i]
 }
 
-// pack turns planes of the picture's own size into a packed picture.
+var fullRange = pixels.BT601(true)
+
+// pack turns planes of the working size into a packed picture.
 func (c *Canvas) pack() {
-	size, matrix := c.planeTarget.Bounds().Size(), pixels.BT601(true)
-	width := size.X
-	out, row := c.Rows(pixels.RGB, width, size.Y), make([]uint8, 3*width)
-	if !c.planeTarget.Part.Empty() { // the planes are already the output
-		out.Reset(scale.Pixels(width), scale.Pixels(size.Y), int(pixels.RGB), width, size.Y)
+	size := c.planeTarget.Bounds().Size()
+	x, y := scale.Pixels(size.X), scale.Pixels(size.Y)
+	out := c.start(pixels.RGB, x, y)
+	if !c.planeTarget.Part.Empty() { // the planes have the size of the output
+		out.Reset(x, y, int(pixels.RGB), size.X, size.Y)
 	}
-	for at := 0; !out.Done(); at += width {
-		y, cb, cr := c.planar[0].Out[at:][:width], c.planar[1].Out[at:][:width], c.planar[2].Out[at:][:width]
-		for x := range y {
-			p := row[3*x : 3*x+3 : 3*x+3]
-			p[0], p[1], p[2] = y[x], cb[x], cr[x]
+	converter, needed := c.converter()
+	toRGB := func(dst, y, cb, cr []uint8) {
+		fullRange.PlanesToRGB(dst, y, cb, cr)
+		if needed {
+			converter.Convert(dst, dst, int(pixels.RGB))
 		}
-		matrix.ToRGB(row, 3)
+	}
+	row := make([]uint8, 3*size.X)
+	for at := 0; !out.Done() && c.Err() == nil; at += size.X {
+		toRGB(row, c.planar[0].Out[at:][:size.X], c.planar[1].Out[at:], c.planar[2].Out[at:])
 		out.Write(row)
 	}
+	// Colours are counted before any averaging.
+	toRGB(out.Probes, c.planar[0].Probes, c.planar[1].Probes, c.planar[2].Probes)
+}
+
+// maxClipping is how much clipping to RGB may change luminance, as a mean square in
+// levels, for it to be left out.
+const maxClipping = 0.5
+
+// clips reports whether a viewer would clip enough of the planes to matter.
+func (c *Canvas) clips() bool {
+	return fullRange.Clipping(c.planar[0].Probes, c.planar[1].Probes, c.planar[2].Probes) > maxClipping*probes
 }

@@ -116,8 +116,7 @@ func Open(data []byte) (*source.File, error) {
 	// Browsers enlarge a screen that is too small for the first frame.
 	screen := image.Rectangle{Max: point(head[6:])}.Union(first.bounds).Max
 	return &source.File{
-		// GIF is not marked lossless: saving a picture as one changes its colours.
-		Width: screen.X, Height: screen.Y,
+		Width: screen.X, Height: screen.Y, Indexed: true,
 		Memory: source.Fixed(1<<19 + int64(len(first.blocks)) + int64(first.bounds.Dx())*int64(first.bounds.Dy())),
 		Paint:  func(c *canvas.Canvas) error { return first.paint(c, screen) },
 		Later:  func(h hash.Hash) (int, error) { return r.later(h, first, global) },

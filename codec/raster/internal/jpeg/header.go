@@ -29,6 +29,7 @@ const (
 	dri       = 0xdd
 	app0      = 0xe0
 	app1      = 0xe1
+	app2      = 0xe2
 	app14     = 0xee
 )
 
@@ -93,6 +94,7 @@ type header struct {
 	unterminated  bool // progressive, with no end marker
 	space         colourSpace
 	orientation   canvas.Orientation
+	profile       [][]byte // the segments of the ICC profile
 }
 
 // A sampling describes a component: it has h by v blocks in each coding unit.
@@ -127,6 +129,8 @@ func readHeader(data []byte) (*header, error) {
 			jfif = true
 		case marker == app1 && !exif && bytes.HasPrefix(body, []byte(ifd.EXIFPrefix)):
 			exif, h.orientation = true, ifd.EXIFOrientation(body)
+		case marker == app2 && bytes.HasPrefix(body, []byte(profilePrefix)) && len(h.profile) <= maxProfileSegments:
+			h.profile = append(h.profile, body[len(profilePrefix):])
 		case marker == app14 && len(body) >= 12 && bytes.HasPrefix(body, []byte("Adobe")):
 			adobeTransform = int(body[11])
 		case marker == sos:

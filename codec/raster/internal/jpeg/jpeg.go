@@ -14,9 +14,10 @@ func Open(data []byte) (*source.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	space, profileMemory := h.colour()
 	return &source.File{
-		Width: h.width, Height: h.height, Orientation: h.orientation,
-		Memory: func(t canvas.Target) int64 { return h.memory(h.sidesFor(t)) },
+		Width: h.width, Height: h.height, Orientation: h.orientation, Colour: space,
+		Memory: func(t canvas.Target) int64 { return h.memory(h.sidesFor(t)) + profileMemory },
 		Paint:  h.paint,
 	}, nil
 }
@@ -31,7 +32,7 @@ const (
 
 // sidesFor returns the smallest blocks that serve the target.
 func (h *header) sidesFor(t canvas.Target) (s sides) {
-	t, _ = t.PlaneTarget(h.width, h.height, h.orientation)
+	t = t.Detail(h.width, h.height, h.orientation)
 	serves := func(c sampling, step, side, tenths int) bool {
 		return 10*h.width*c.h*side*step >= tenths*t.Width*8*h.maxH &&
 			10*h.height*c.v*side*step >= tenths*t.Height*8*h.maxV
@@ -64,16 +65,17 @@ func (h *header) paint(c *canvas.Canvas) error {
 	sides := h.sidesFor(c.Target())
 	if h.space > ycc {
 		x, y := h.axes(h.maxH, h.maxV, sides[0])
-		out := c.Packed(pixels.RGB, x, y)
+		if h.space == rgb {
+			return h.interleave(nil, sides[0], false, c.Packed(pixels.RGB, x, y).Write)
+		}
+		out := c.Inks(false, x, y)
 		return h.interleave(nil, sides[0], h.space == ycck, func(row []uint8) {
-			if h.space == ycck {
-				// The colours are inks, but black is inverted as in Adobe's CMYK.
-				for i := 0; i < len(row); i += 4 {
-					pixels.Invert(row[i : i+3])
-				}
+			// Adobe inverts all four inks. In YCCK, the step to RGB has turned three back.
+			if h.space == cmyk {
+				pixels.Invert(row)
 			}
-			if h.space != rgb {
-				row = pixels.FromInks(row, 4, true)
+			for i := 3; h.space == ycck && i < len(row); i += 4 {
+				row[i] ^= 255
 			}
 			out.Write(row)
 		})
@@ -81,18 +83,18 @@ func (h *header) paint(c *canvas.Canvas) error {
 	if h.space == ycc {
 		c.Planar(h.width, h.height)
 	}
-	var outs [3]*scale.Scaler
+	var outs [3]func(row []uint8)
 	for i, s := range h.components {
 		if x, y := h.axes(s.h, s.v, sides[i]); h.space == grey {
-			outs[i] = c.Packed(pixels.Grey, x, y)
+			outs[i] = c.Packed(pixels.Grey, x, y).Write
 		} else {
-			outs[i] = c.Plane(i, x, y)
+			outs[i] = c.Plane(i, x, y).Write
 		}
 	}
 	return h.decode(nil, sides, func(planes []component) {
 		for i := range planes {
 			for y := range planes[i].v * planes[i].side {
-				outs[i].Write(planes[i].row(y))
+				outs[i](planes[i].row(y))
 			}
 		}
 	})

@@ -36,11 +36,43 @@ func (m *Matrix) ToRGB(row []uint8, channels int) {
 	}
 	for i := 0; i+3 <= len(row); i += channels {
 		p := row[i : i+3 : i+3]
-		y, cb, cr := (int32(p[0])-m.black)*m.y+1<<15, int32(p[1])-128, int32(p[2])-128
-		p[0] = Clamp((y + m.rCr*cr) >> 16)
-		p[1] = Clamp((y - m.gCb*cb - m.gCr*cr) >> 16)
-		p[2] = Clamp((y + m.bCb*cb) >> 16)
+		r, g, b := m.unclipped(p[0], p[1], p[2])
+		p[0], p[1], p[2] = Clamp(r), Clamp(g), Clamp(b)
 	}
+}
+
+// PlanesToRGB fills dst with the RGB of separate planes, for as many pixels as y has.
+// The matrix must not be GBR.
+func (m *Matrix) PlanesToRGB(dst, y, cb, cr []uint8) {
+	cb, cr = cb[:len(y)], cr[:len(y)]
+	for i := range y {
+		r, g, b := m.unclipped(y[i], cb[i], cr[i])
+		p := dst[3*i : 3*i+3 : 3*i+3]
+		p[0], p[1], p[2] = Clamp(r), Clamp(g), Clamp(b)
+	}
+}
+
+func (m *Matrix) unclipped(y, cb, cr uint8) (r, g, b int32) {
+	grey, blue, red := (int32(y)-m.black)*m.y+1<<15, int32(cb)-128, int32(cr)-128
+	return (grey + m.rCr*red) >> 16, (grey - m.gCb*blue - m.gCr*red) >> 16, (grey + m.bCb*blue) >> 16
+}
+
+// Clipping returns the sum of the squares of how much PlanesToRGB, by clipping,
+// changes each pixel's luminance, and of half as much for its chroma.
+func (m *Matrix) Clipping(y, cb, cr []uint8) (sum float64) {
+	cb, cr = cb[:len(y)], cr[:len(y)]
+	var total int64
+	for i := range y {
+		r, g, b := m.unclipped(y[i], cb[i], cr[i])
+		if uint32(r|g|b) <= 255 {
+			continue
+		}
+		r, g, b = r-int32(Clamp(r)), g-int32(Clamp(g)), b-int32(Clamp(b))
+		// In 256ths of a level.
+		luma, blue, red := int64(77*r+150*g+29*b), int64(128*b-43*r-85*g), int64(128*r-107*g-21*b)
+		total += luma*luma + (blue*blue+red*red)/4
+	}
+	return float64(total) / (256 * 256)
 }
 
 // Clamp returns the sample nearest to v.

@@ -15,6 +15,9 @@ const (
 	RGBA
 )
 
+// HasAlpha reports whether the last channel is alpha.
+func (m Model) HasAlpha() bool { return m == GreyAlpha || m == RGBA }
+
 // Unpack fills dst with samples of 1, 2 or 4 bits, the first in the highest bits.
 func Unpack(dst, src []uint8, bits int) {
 	if bits == 1 {
@@ -38,6 +41,15 @@ func Narrow(dst, src []uint8, bigEndian bool) {
 	for i := range dst {
 		dst[i] = Round16(uint16(src[2*i+high])<<8 | uint16(src[2*i+1-high]))
 	}
+}
+
+// Narrow16 is Narrow for samples that are already numbers. It returns dst.
+func Narrow16(dst []uint8, src []uint16) []uint8 {
+	dst = dst[:len(src)]
+	for i, v := range src {
+		dst[i] = Round16(v)
+	}
+	return dst
 }
 
 // Round16 rounds a 16-bit sample to 8 bits.
@@ -74,6 +86,50 @@ func premultiplied(p uint32) uint32 {
 	t := (uint64(p)&0xff00ff|uint64(p)&0xff00<<24)*uint64(p>>24) + 0x0080_0080_0080
 	t = (t + t>>8&lanes) >> 8 & lanes
 	return uint32(t) | uint32(t>>24)&0xff00 | p&0xff000000
+}
+
+// reciprocals holds 255/alpha with 16 fractional bits.
+var reciprocals = func() (table [256]uint32) {
+	for alpha := uint32(1); alpha < 256; alpha++ {
+		table[alpha] = (255<<16 + alpha/2) / alpha
+	}
+	return table
+}()
+
+// Unpremultiply fills dst with a GreyAlpha or RGBA row whose colours are divided by
+// their alpha, and returns it.
+func Unpremultiply(dst, src []uint8, m Model) []uint8 {
+	dst = dst[:copy(dst, src)]
+	if m == RGBA && opaque(dst) {
+		return dst
+	}
+	for n, i := int(m), 0; i+n <= len(dst); i += n {
+		factor := reciprocals[dst[i+n-1]]
+		for c := i; c < i+n-1; c++ {
+			dst[c] = uint8(min((uint32(dst[c])*factor+1<<15)>>16, 255))
+		}
+	}
+	return dst
+}
+
+// GreyToRGB fills dst with a Grey row as RGB, or a GreyAlpha row as RGBA, and returns it.
+func GreyToRGB[T uint8 | uint16](dst, src []T, m Model) []T {
+	dst = dst[:0]
+	for i := 0; i < len(src); i += int(m) {
+		dst = append(dst, src[i], src[i], src[i])
+		if m == GreyAlpha {
+			dst = append(dst, src[i+1])
+		}
+	}
+	return dst
+}
+
+// Map looks every step-th sample of src up in a table, and writes the result to its place in dst.
+func Map(dst, src []uint8, table *[256]uint8, step int) {
+	dst = dst[:len(src)]
+	for i := 0; i < len(src); i += step {
+		dst[i] = table[src[i]]
+	}
 }
 
 func opaque(row []uint8) bool {

@@ -66,6 +66,8 @@ type file struct {
 	palette, transparency []byte
 	compressed            int // bytes in all IDAT chunks
 	frames                int // as an animation declares
+	colour                colourChunks
+	whole                 []byte // an interlaced picture
 }
 
 // Open reads the headers of a file that starts like a PNG file.
@@ -91,6 +93,8 @@ func Open(data []byte) (*source.File, error) {
 			out.Orientation = ifd.EXIFOrientation(c.body())
 		case kind == "acTL" && len(c.body()) == 8 && f.compressed == 0:
 			f.frames, out.Later = int(binary.BigEndian.Uint32(c.body())), f.later
+		case f.compressed == 0:
+			f.colour.take(c)
 		}
 		if err != nil {
 			return nil, err
@@ -102,9 +106,11 @@ func Open(data []byte) (*source.File, error) {
 	if f.colourType == indexed && (len(f.palette) == 0 || len(f.palette) > 3*256 || len(f.palette)%3 != 0) {
 		return nil, fault.Damaged("bad palette")
 	}
-	memory := 1<<19 + int64(f.compressed) + 40*int64(f.width)
+	var memory int64
+	out.Colour, memory = f.colour.space(f.colours())
+	memory += 1<<19 + int64(f.compressed) + 80*int64(f.width)
 	if f.interlaced {
-		memory += 4 * int64(f.width) * int64(f.height)
+		memory += int64(f.pixelSize()) * int64(f.width) * int64(f.height)
 	}
 	out.Lossless = true
 	if f.colourType != indexed {
@@ -113,6 +119,17 @@ func Open(data []byte) (*source.File, error) {
 	out.Width, out.Height, out.Memory, out.Paint = f.width, f.height, source.Fixed(memory), f.paint
 	return out, nil
 }
+
+// colours returns 1 for a grey picture and otherwise 3.
+func (f *file) colours() int {
+	if f.colourType == grey || f.colourType == greyAlpha {
+		return 1
+	}
+	return 3
+}
+
+// pixelSize returns the bytes in a pixel, or 1 if it has fewer.
+func (f *file) pixelSize() int { return max(f.channels*f.depth/8, 1) }
 
 func (f *file) readHeader(c chunk) error {
 	b := c.body()

@@ -3,6 +3,7 @@ package png
 import (
 	"bytes"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/klauspost/compress/flate"
@@ -34,32 +35,60 @@ func (f *file) paint(c *canvas.Canvas) error {
 	if err := d.start(f); err != nil {
 		return err
 	}
-	model, convert := f.converter()
-	out := c.Rows(model, f.width, f.height)
 	if !f.interlaced {
-		return d.read(f, f.width, f.height, func(_ int, row []byte) { out.Write(convert(row, f.width)) })
+		write := f.writer(c, f.depth)
+		return d.read(c, f, f.width, f.height, func(_ int, row []byte) { write(row) })
 	}
-	n := int(model)
-	whole := make([]byte, f.width*f.height*n)
+	if f.whole == nil {
+		if err := d.interlace(c, f); err != nil {
+			return err
+		}
+	}
+	write := f.writer(c, max(f.depth, 8))
+	for row := range slices.Chunk(f.whole, f.width*f.pixelSize()) {
+		if c.Err() != nil {
+			break
+		}
+		write(row)
+	}
+	return c.Err()
+}
+
+// interlace fills f.whole from the passes, with a byte for each sample that is shorter.
+func (d *decoder) interlace(c *canvas.Canvas, f *file) error {
+	n := f.pixelSize()
+	f.whole = make([]byte, f.width*f.height*n)
+	unpacked := make([]byte, f.width)
 	for _, p := range adam7 {
 		width, height := (f.width-p.x+p.dx-1)/p.dx, (f.height-p.y+p.dy-1)/p.dy
 		if width == 0 {
 			continue
 		}
-		err := d.read(f, width, height, func(y int, row []byte) {
-			src, dst := convert(row, width), whole[((p.y+y*p.dy)*f.width+p.x)*n:]
-			for x := range width {
-				for i := range n {
-					dst[x*p.dx*n+i] = src[x*n+i]
-				}
+		err := d.read(c, f, width, height, func(y int, row []byte) {
+			if f.depth < 8 {
+				pixels.Unpack(unpacked[:width], row, f.depth)
+				row = unpacked[:width]
 			}
+			scatter(f.whole[((p.y+y*p.dy)*f.width+p.x)*n:], row, n, p.dx)
 		})
 		if err != nil {
 			return err
 		}
 	}
-	out.WriteAll(whole, f.width*n)
 	return nil
+}
+
+// scatter copies pixels of size bytes to every step-th place in dst.
+func scatter(dst, src []byte, size, step int) {
+	if step == 1 {
+		copy(dst, src)
+		return
+	}
+	for i := range size {
+		for from, to := i, i; from < len(src); from, to = from+size, to+size*step {
+			dst[to] = src[from]
+		}
+	}
 }
 
 // adam7 lists the first pixel and the spacing of each pass of an interlaced picture.
@@ -92,12 +121,15 @@ func (d *decoder) start(f *file) error {
 }
 
 // read passes on the unfiltered rows of a picture or of one of its passes.
-func (d *decoder) read(f *file, width, height int, write func(y int, row []byte)) error {
-	size, step := (width*f.channels*f.depth+7)/8, max(f.channels*f.depth/8, 1)
+func (d *decoder) read(c *canvas.Canvas, f *file, width, height int, write func(y int, row []byte)) error {
+	size, step := (width*f.channels*f.depth+7)/8, f.pixelSize()
 	d.filtered = scale.Resize(d.filtered, margin+size+margin)
 	d.current = scale.Zeroed(d.current, margin+size+margin)
 	d.earlier = scale.Zeroed(d.earlier, margin+size+margin)
 	for y := range height {
+		if err := c.Err(); err != nil {
+			return err
+		}
 		if _, err := io.ReadFull(d.inflater, d.filtered[margin-1:margin+size]); err != nil {
 			return fault.Classify(err)
 		}
@@ -108,76 +140,4 @@ func (d *decoder) read(f *file, width, height int, write func(y int, row []byte)
 		d.current, d.earlier = d.earlier, d.current
 	}
 	return nil
-}
-
-// converter returns the picture's model and a function that brings a row to it
-// without changing the row.
-func (f *file) converter() (pixels.Model, func(row []byte, width int) []byte) {
-	buffer, model := make([]byte, 4*f.width), pixels.Model(f.channels)
-	keyed := (f.colourType == grey || f.colourType == rgb) && len(f.transparency) == 2*f.channels
-	switch {
-	case f.colourType == indexed || f.depth < 8:
-		palette := f.colours(keyed)
-		model, indices := palette.Model(), make([]byte, f.width)
-		return model, func(row []byte, width int) []byte {
-			if f.depth < 8 {
-				pixels.Unpack(indices[:width], row, f.depth)
-				row = indices[:width]
-			}
-			return palette.Expand(buffer, row, model)
-		}
-	case keyed:
-		key := f.transparency
-		if f.depth == 8 {
-			key = nil
-			for i := range f.channels {
-				key = append(key, f.transparency[2*i+1])
-			}
-		}
-		return model + 1, func(row []byte, _ int) []byte { return applyKey(buffer[:0], row, key, f.depth/8) }
-	}
-	return model, func(row []byte, _ int) []byte {
-		if f.depth == 16 {
-			pixels.Narrow(buffer[:len(row)/2], row, true)
-			row = buffer[:len(row)/2]
-		}
-		if model == pixels.GreyAlpha || model == pixels.RGBA {
-			return pixels.Premultiply(buffer, row, model)
-		}
-		return row
-	}
-}
-
-func (f *file) colours(keyed bool) *pixels.Palette {
-	if f.colourType == grey {
-		palette := pixels.Ramp(f.depth)
-		if keyed {
-			palette.Set(int(f.transparency[1]), 0, 0, 0, 0)
-		}
-		return palette
-	}
-	palette := pixels.NewPalette()
-	for i := range len(f.palette) / 3 {
-		alpha := byte(255)
-		if i < len(f.transparency) {
-			alpha = f.transparency[i]
-		}
-		palette.Set(i, f.palette[3*i], f.palette[3*i+1], f.palette[3*i+2], alpha)
-	}
-	return palette
-}
-
-// applyKey appends the row with an alpha channel that hides pixels equal to key.
-func applyKey(dst, row, key []byte, sampleSize int) []byte {
-	for ; len(row) > 0; row = row[len(key):] {
-		alpha := byte(255)
-		if bytes.HasPrefix(row, key) {
-			alpha = 0
-		}
-		for i := 0; i < len(key); i += sampleSize {
-			dst = append(dst, alpha&pixels.Round16(uint16(row[i])<<8|uint16(row[i+sampleSize-1])))
-		}
-		dst = append(dst, alpha)
-	}
-	return dst
 }

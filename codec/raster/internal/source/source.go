@@ -5,6 +5,7 @@ import (
 	"hash"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
+	"github.com/axialdb/axialdb/codec/raster/internal/colour"
 )
 
 // A File is an image file whose headers have been read. Opening one allocates
@@ -17,6 +18,13 @@ type File struct {
 	Depth    int  // bits in a sample as stored; zero means 8, as a palette has
 	Raw      bool // the file is a camera's raw data, and the picture its preview
 
+	// Indexed says that the samples come from a palette of the saver's choosing. They
+	// are exact, though the file is not Lossless.
+	Indexed bool
+
+	// Colour says what the samples stand for. The canvas converts them.
+	Colour *colour.Space
+
 	// CodedPixels, if not zero, is how many pixels are decoded before cropping.
 	CodedPixels int64
 
@@ -24,8 +32,8 @@ type File struct {
 	// allocate, the canvas aside. It is called only for sides up to MaxSide.
 	Memory func(canvas.Target) int64
 
-	// Paint decodes the first frame. It may be called again with another canvas,
-	// and it stops soon after Canvas.Err reports an error.
+	// Paint decodes the first frame. It stops soon after Canvas.Err reports an error.
+	// It may be called twice, and then reuses any large buffer, as Memory counts that once.
 	Paint func(*canvas.Canvas) error
 
 	// Later, if not nil, writes whatever defines the frames after the first,

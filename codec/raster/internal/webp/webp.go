@@ -12,6 +12,7 @@ import (
 	"golang.org/x/image/webp"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
+	"github.com/axialdb/axialdb/codec/raster/internal/colour"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 	"github.com/axialdb/axialdb/codec/raster/internal/ifd"
 	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
@@ -48,10 +49,13 @@ func Open(data []byte) (*source.File, error) {
 	declared := 8 + uint64(binary.LittleEndian.Uint32(data[4:]))
 	chunks := data[12:max(min(declared, uint64(len(data))), 12)]
 	f, out := new(file), new(source.File)
+	var profile []byte
 	whole := walk(chunks, func(kind string, body []byte) {
 		switch {
 		case kind == "VP8X" && len(body) >= 10:
 			f.screen = point(body[4:]).Add(image.Pt(1, 1))
+		case kind == "ICCP" && profile == nil:
+			profile = body
 		case kind == "EXIF":
 			out.Orientation = ifd.EXIFOrientation(body)
 		case kind == "ANMF" && len(body) >= frameHeader:
@@ -74,6 +78,7 @@ func Open(data []byte) (*source.File, error) {
 	if f.coding == "VP8L" || f.alpha != nil {
 		perPixel = 9
 	}
+	out.Colour = colour.FromICC(profile, 3)
 	out.Lossless = f.coding == "VP8L"
 	out.Width, out.Height, out.Paint = f.screen.X, f.screen.Y, f.paint
 	out.Memory = source.Fixed(1<<22 + 3*int64(len(f.coded)+len(f.alpha)) + 4*int64(f.screen.X) +
