@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/bmp"
+	"github.com/axialdb/axialdb/codec/raster/internal/camera"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 	"github.com/axialdb/axialdb/codec/raster/internal/gif"
 	"github.com/axialdb/axialdb/codec/raster/internal/jpeg"
@@ -17,6 +18,9 @@ import (
 	"github.com/axialdb/axialdb/codec/raster/internal/tiff"
 	"github.com/axialdb/axialdb/codec/raster/internal/webp"
 )
+
+// rawFormat names the raw files of all cameras.
+const rawFormat = "raw"
 
 // signatures lists how files start, with ? for any byte. Those without an opener
 // are refused by name.
@@ -35,13 +39,14 @@ var signatures = []struct {
 	{"tiff", "MM\x00*", tiff.Open},
 	{"tiff", "II+\x00", tiff.Open},
 	{"tiff", "MM\x00+", tiff.Open},
-	{"camera raw (Canon CR3)", "????ftypcrx ", nil},
+	{rawFormat, "????ftypcrx ", camera.OpenCR3},
+	{rawFormat, "FUJIFILMCCD-RAW", camera.OpenRAF},
+	{rawFormat, "IIRO", camera.OpenTIFF},     // Olympus
+	{rawFormat, "IIRS", camera.OpenTIFF},     // Olympus
+	{rawFormat, "MMOR\x00", camera.OpenTIFF}, // Olympus
+	{rawFormat, "IIU\x00", camera.OpenTIFF},  // Panasonic
 	{"camera raw (Canon CRW)", "II????HEAPCCDR", nil},
-	{"camera raw (Fujifilm)", "FUJIFILMCCD-RAW", nil},
 	{"camera raw (Minolta)", "\x00MRM", nil},
-	{"camera raw (Olympus)", "IIR?\x08\x00", nil},
-	{"camera raw (Olympus)", "MMOR\x00", nil},
-	{"camera raw (Panasonic)", "IIU\x00", nil},
 	{"camera raw (Sigma)", "FOVb", nil},
 	{"JPEG XL", "\xff\x0a", nil},
 	{"JPEG XL", "\x00\x00\x00\x0cJXL ", nil},
@@ -66,6 +71,9 @@ func identify(data []byte) (string, source.Opener, error) {
 		}
 		if s.open == nil {
 			return "", nil, unsupported(s.name)
+		}
+		if s.name == "tiff" && camera.HoldsSensorData(data) {
+			return rawFormat, camera.OpenTIFF, nil
 		}
 		return s.name, s.open, nil
 	}

@@ -5,19 +5,20 @@ import (
 	"image"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/bitstream"
+	"github.com/axialdb/axialdb/codec/raster/internal/bmff"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
 )
 
 func openAV1(it *item, size image.Point, colour []byte) (tile, error) {
-	config := it.properties.find("av1C")
+	config := it.properties.Find("av1C")
 	coded, ok := av1Size(it.extents[0])
 	if !ok || len(config) < 4 || size.X > coded.X || size.Y > coded.Y {
 		return tile{}, fault.Damaged("bad AV1 header")
 	}
-	properties := boxes{{"av1C", config}}
+	properties := bmff.Boxes{{Kind: "av1C", Body: config}}
 	if colour != nil {
-		properties = append(properties, box{"colr", colour})
+		properties = append(properties, bmff.Box{Kind: "colr", Body: colour})
 	}
 	const highDepth = 0x40
 	sampleSize := 1

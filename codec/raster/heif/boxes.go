@@ -7,55 +7,11 @@ import (
 	"slices"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/bitstream"
+	"github.com/axialdb/axialdb/codec/raster/internal/bmff"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 )
 
 var be = binary.BigEndian
-
-// A box is the unit of the container format, ISO/IEC 14496-12.
-type box struct {
-	kind string
-	body []byte
-}
-
-type boxes []box
-
-// maxBoxes bounds every list in a file. A 200-megapixel photo has 768 tiles.
-const maxBoxes = 1 << 16
-
-// split returns the whole boxes in data, and the kind of a last one that is cut.
-func split(data []byte) (list boxes, cut string) {
-	for len(data) >= 8 && len(list) < maxBoxes {
-		size, head, kind := uint64(be.Uint32(data)), uint64(8), string(data[4:8])
-		if size == 0 {
-			size = uint64(len(data))
-		} else if size == 1 && len(data) >= 16 {
-			size, head = be.Uint64(data[8:]), 16
-		}
-		if size < head || size > uint64(len(data)) {
-			return list, kind
-		}
-		list, data = append(list, box{kind, data[head:size]}), data[size:]
-	}
-	return list, ""
-}
-
-func children(data []byte) boxes {
-	list, _ := split(data)
-	return list
-}
-
-// find returns the body of the first box along the path, or nil.
-func (list boxes) find(path ...string) []byte {
-	for _, b := range list {
-		if b.kind == path[0] && len(path) == 1 {
-			return b.body
-		} else if b.kind == path[0] {
-			return children(b.body).find(path[1:]...)
-		}
-	}
-	return nil
-}
 
 // versioned starts to read a box that has a version and flags.
 func versioned(body []byte) (r *bitstream.Reader, version, flags int) {
@@ -77,7 +33,7 @@ type item struct {
 	hidden     bool
 	auxiliary  bool // serves another item, as a tile or thumbnail does
 	extents    [][]byte
-	properties boxes
+	properties bmff.Boxes
 	inputs     []*item
 	alpha      *item
 	multiplied bool // by alpha
@@ -94,7 +50,7 @@ func (it *item) size() (n int64) {
 
 // A container is the items of a file.
 type container struct {
-	top     boxes
+	top     bmff.Boxes
 	items   []*item
 	byID    map[int]*item
 	primary *item
@@ -103,26 +59,26 @@ type container struct {
 var errContainer = fault.Damaged("bad container")
 
 func readContainer(data []byte) (*container, error) {
-	top, cut := split(data)
+	top, cut := bmff.Split(data)
 	if cut == "meta" || cut == "mdat" || cut == "moov" {
 		return nil, fault.ErrCutOff
 	}
 	c := &container{top: top, byID: map[int]*item{}}
-	r, _, _ := versioned(top.find("meta"))
-	meta := children(r.Rest())
-	c.readItems(meta.find("iinf"))
-	r, version, _ := versioned(meta.find("pitm"))
+	r, _, _ := versioned(top.Find("meta"))
+	meta := bmff.Children(r.Rest())
+	c.readItems(meta.Find("iinf"))
+	r, version, _ := versioned(meta.Find("pitm"))
 	if c.primary = c.byID[r.Bits(width16or32(version > 0))]; c.primary == nil {
-		if top.find("moov") != nil {
+		if top.Find("moov") != nil {
 			return nil, fault.Unsupported("an image sequence without a still picture")
 		}
 		return nil, fault.Damaged("the file is cut off or has no picture")
 	}
-	if err := c.readProperties(children(meta.find("iprp"))); err != nil {
+	if err := c.readProperties(bmff.Children(meta.Find("iprp"))); err != nil {
 		return nil, err
 	}
-	c.readReferences(meta.find("iref"))
-	return c, c.readLocations(meta.find("iloc"), data, meta.find("idat"))
+	c.readReferences(meta.Find("iref"))
+	return c, c.readLocations(meta.Find("iloc"), data, meta.Find("idat"))
 }
 
 // item returns the item with the id, or a blank that nothing else refers to.
@@ -136,23 +92,23 @@ func (c *container) item(id int) *item {
 func (c *container) readItems(body []byte) {
 	r, version, _ := versioned(body)
 	r.Skip(width16or32(version > 0))
-	for _, b := range children(r.Rest()) {
-		r, version, flags := versioned(b.body)
+	for _, b := range bmff.Children(r.Rest()) {
+		r, version, flags := versioned(b.Body)
 		id := r.Bits(width16or32(version > 2))
-		if r.Skip(16); b.kind == "infe" && version >= 2 && len(r.Rest()) >= 4 {
+		if r.Skip(16); b.Kind == "infe" && version >= 2 && len(r.Rest()) >= 4 {
 			it := &item{kind: string(r.Rest()[:4]), hidden: flags&1 != 0}
 			c.items, c.byID[id] = append(c.items, it), it
 		}
 	}
 }
 
-func (c *container) readProperties(list boxes) error {
-	all := children(list.find("ipco"))
+func (c *container) readProperties(list bmff.Boxes) error {
+	all := bmff.Children(list.Find("ipco"))
 	for _, b := range list {
-		if b.kind != "ipma" {
+		if b.Kind != "ipma" {
 			continue
 		}
-		r, version, flags := versioned(b.body)
+		r, version, flags := versioned(b.Body)
 		for n := r.Bits(32); n > 0; n-- {
 			it := c.item(r.Bits(width16or32(version > 0)))
 			for range r.Bits(8) {
@@ -171,11 +127,11 @@ func (c *container) readProperties(list boxes) error {
 
 func (c *container) readReferences(body []byte) {
 	r, version, _ := versioned(body)
-	for _, b := range children(r.Rest()) {
-		r := bitstream.New(b.body)
+	for _, b := range bmff.Children(r.Rest()) {
+		r := bitstream.New(b.Body)
 		from := c.item(r.Bits(width16or32(version > 0)))
 		for n := r.Bits(16); n > 0 && !r.Overrun(); n-- {
-			switch to := c.item(r.Bits(width16or32(version > 0))); b.kind {
+			switch to := c.item(r.Bits(width16or32(version > 0))); b.Kind {
 			case "dimg":
 				from.inputs, to.auxiliary = append(from.inputs, to), true
 			case "thmb":
@@ -183,7 +139,7 @@ func (c *container) readReferences(body []byte) {
 			case "prem":
 				from.multiplied = true
 			case "auxl":
-				role := from.properties.find("auxC")
+				role := from.properties.Find("auxC")
 				if from.auxiliary = true; bytes.HasPrefix(role, alphaRoles[0]) || bytes.HasPrefix(role, alphaRoles[1]) {
 					to.alpha = from
 				}
@@ -226,7 +182,7 @@ func (c *container) readLocations(body, file, inline []byte) error {
 				length = uint64(len(data)) - offset
 			}
 			it.extents = append(it.extents, data[offset:offset+length])
-			if extents, total = extents+1, total+int(length); extents > maxBoxes || total > 4*len(file) {
+			if extents, total = extents+1, total+int(length); extents > bmff.MaxBoxes || total > 4*len(file) {
 				return errContainer
 			}
 		}
@@ -238,7 +194,7 @@ func (c *container) readLocations(body, file, inline []byte) error {
 }
 
 // wrap returns a file whose one item is the coded picture, with these properties.
-func wrap(brand string, it *item, size image.Point, properties boxes) []byte {
+func wrap(brand string, it *item, size image.Point, properties bmff.Boxes) []byte {
 	word := func(v int) []byte { return be.AppendUint32(nil, uint32(v)) }
 	pack := func(kind string, parts ...[]byte) []byte {
 		body := bytes.Join(parts, nil)
@@ -248,7 +204,7 @@ func wrap(brand string, it *item, size image.Point, properties boxes) []byte {
 	version0, firstItem, coded := word(0), []byte{0, 1}, it.data()
 	list, links := pack("ispe", version0, word(size.X), word(size.Y)), []byte{byte(1 + len(properties)), 1}
 	for i, p := range properties {
-		list, links = append(list, pack(p.kind, p.body)...), append(links, essential|byte(2+i))
+		list, links = append(list, pack(p.Kind, p.Body)...), append(links, essential|byte(2+i))
 	}
 	head := func(offset int) []byte {
 		return slices.Concat(pack("ftyp", []byte(brand), version0, []byte("mif1"+brand)), pack("meta", version0,

@@ -78,15 +78,15 @@ func openTile(it *item, colour []byte) (tile, error) {
 }
 
 func declaredSize(it *item) image.Point {
-	r, _, _ := versioned(it.properties.find("ispe"))
+	r, _, _ := versioned(it.properties.Find("ispe"))
 	return image.Pt(r.Bits(32), r.Bits(32))
 }
 
 // colourOf returns the property that gives an item's matrix and range, or nil.
 func colourOf(it *item) []byte {
 	for _, p := range it.properties {
-		if p.kind == "colr" && len(p.body) >= 11 && string(p.body[:4]) == "nclx" {
-			return p.body
+		if p.Kind == "colr" && len(p.Body) >= 11 && string(p.Body[:4]) == "nclx" {
+			return p.Body
 		}
 	}
 	return nil

@@ -17,6 +17,7 @@ import (
 	"image"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/bitstream"
+	"github.com/axialdb/axialdb/codec/raster/internal/bmff"
 	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
@@ -60,11 +61,11 @@ func open(data []byte) (*source.File, error) {
 
 // transform follows the container's crop, rotation and mirroring in their order.
 // EXIF orientation only repeats them, and the format says to ignore it.
-func (f *file) transform(properties boxes) error {
+func (f *file) transform(properties bmff.Boxes) error {
 	f.crop = image.Rectangle{Max: f.colour.size}
 	o := &f.orientation
 	for _, p := range properties {
-		switch r := bitstream.New(p.body); p.kind {
+		switch r := bitstream.New(p.Body); p.Kind {
 		case "irot": // quarter turns anticlockwise
 			for range r.Bits(8) & 3 {
 				*o = canvas.Orientation{Transpose: !o.Transpose, FlipX: o.FlipY, FlipY: !o.FlipX}
@@ -137,12 +138,12 @@ func (f *file) paint(c *canvas.Canvas) error {
 
 // later digests the frames of a sequence, or else the file's other pictures.
 func (c *container) later(h hash.Hash) (n int, _ error) {
-	r, _, _ := versioned(c.top.find("moov", "trak", "mdia", "minf", "stbl", "stsz"))
+	r, _, _ := versioned(c.top.Find("moov", "trak", "mdia", "minf", "stbl", "stsz"))
 	r.Skip(32)
 	if frames := r.Bits(32); frames > 1 {
 		for _, b := range c.top {
-			if b.kind == "mdat" {
-				h.Write(b.body)
+			if b.Kind == "mdat" {
+				h.Write(b.Body)
 			}
 		}
 		return frames - 1, nil

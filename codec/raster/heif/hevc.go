@@ -3,12 +3,13 @@ package heif
 import (
 	"image"
 
+	"github.com/axialdb/axialdb/codec/raster/internal/bmff"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
 )
 
 func openHEVC(it *item, size image.Point, colour []byte) (tile, error) {
-	config := it.properties.find("hvcC")
+	config := it.properties.Find("hvcC")
 	s, err := readSequence(config)
 	if err != nil {
 		return tile{}, err
@@ -24,7 +25,7 @@ func openHEVC(it *item, size image.Point, colour []byte) (tile, error) {
 		size: s.size, coded: s.coded,
 		memory: baseMemory + (16+2*planes)*int64(s.coded.X+64)*int64(s.coded.Y+64),
 		decode: func(in *sandbox, dst []uint8, stride int) error {
-			return s.decode(in, dst, stride, wrap("heic", it, s.size, boxes{{"hvcC", config}, {"colr", []byte(identity)}}))
+			return s.decode(in, dst, stride, wrap("heic", it, s.size, bmff.Boxes{{Kind: "hvcC", Body: config}, {Kind: "colr", Body: []byte(identity)}}))
 		},
 	}, nil
 }

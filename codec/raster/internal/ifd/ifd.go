@@ -4,6 +4,7 @@ package ifd
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
@@ -34,8 +35,17 @@ func First(data []byte) (Directory, error) {
 	return d.Next()
 }
 
+// Bare returns the directory at an offset of data that has no TIFF header, as in
+// a camera maker's note. Its own offsets count from the start of data.
+func Bare(data []byte, order binary.ByteOrder, offset uint64) (Directory, error) {
+	return Directory{Order: order, data: data, word: 4}.At(offset)
+}
+
 // HasNext reports whether another directory follows.
 func (d Directory) HasNext() bool { return d.next != 0 }
+
+// Len returns the number of fields.
+func (d Directory) Len() int { return len(d.entries) / d.entrySize() }
 
 // Size returns the bytes that the directory's entries take in the file.
 func (d Directory) Size() int { return len(d.entries) }
@@ -44,21 +54,33 @@ func (d Directory) Size() int { return len(d.entries) }
 func (d Directory) FileSize() int { return len(d.data) }
 
 // Next returns the following directory.
-func (d Directory) Next() (Directory, error) {
+func (d Directory) Next() (Directory, error) { return d.At(d.next) }
+
+// maxFields is libtiff's bound on a directory. It keeps every look-up short.
+const maxFields = 4096
+
+// At returns the directory at an offset of the same file.
+func (d Directory) At(offset uint64) (Directory, error) {
+	d.entries = nil
+	d.next = 0
 	countSize := 2
 	if d.word == 8 {
 		countSize = 8
 	}
-	head, ok := d.Slice(d.next, uint64(countSize))
+	head, ok := d.Slice(offset, uint64(countSize))
 	if !ok {
 		return d, fault.ErrCutOff
 	}
-	size := min(number(d.Order, head, countSize), 1<<32) * uint64(d.entrySize())
-	start := d.next + uint64(countSize)
-	if d.entries, ok = d.Slice(start, size); !ok {
+	count := number(d.Order, head, countSize)
+	if count > maxFields {
+		return d, fault.Damaged("a directory has %d fields", count)
+	}
+	start := offset + uint64(countSize)
+	size := count * uint64(d.entrySize())
+	d.entries, ok = d.Slice(start, size)
+	if !ok {
 		return d, fault.ErrCutOff
 	}
-	d.next = 0
 	if link, ok := d.Slice(start+size, uint64(d.word)); ok {
 		d.next = number(d.Order, link, d.word)
 	}
@@ -78,6 +100,8 @@ func (d Directory) Slice(offset, size uint64) ([]byte, bool) {
 // A Field is a list of unsigned integers.
 type Field struct {
 	Bytes []byte
+	// Offset is where Bytes lie in the file, or zero if the directory holds them.
+	Offset uint64
 	// CutOff is set if the directory lists the field but the file lacks its values.
 	CutOff bool
 	size   int
@@ -89,23 +113,35 @@ var integerSizes = [...]int{1: 1, 2: 1, 3: 2, 4: 4, 6: 1, 7: 1, 8: 2, 9: 4, 13: 
 
 // Field returns the field with the tag, or an empty one.
 func (d Directory) Field(tag uint16) Field {
+	if d.Order == binary.BigEndian {
+		tag = bits.ReverseBytes16(tag)
+	}
 	for e := d.entries; len(e) > 0; e = e[d.entrySize():] {
-		kind := int(d.Order.Uint16(e[2:]))
-		if d.Order.Uint16(e) != tag || kind >= len(integerSizes) {
-			continue
+		if binary.LittleEndian.Uint16(e) == tag {
+			return d.read(e)
 		}
-		f := Field{size: integerSizes[kind], order: d.Order}
-		size, value := min(number(d.Order, e[4:], d.word), 1<<40)*uint64(f.size), e[4+d.word:]
-		if size <= uint64(d.word) {
-			f.Bytes = value[:size]
-			return f
-		}
-		var ok bool
-		f.Bytes, ok = d.Slice(number(d.Order, value, d.word), size)
-		f.CutOff = !ok
-		return f
 	}
 	return Field{}
+}
+
+// read returns the field that an entry describes.
+func (d Directory) read(entry []byte) Field {
+	kind := int(d.Order.Uint16(entry[2:]))
+	if kind >= len(integerSizes) {
+		return Field{}
+	}
+	f := Field{size: integerSizes[kind], order: d.Order}
+	size := min(number(d.Order, entry[4:], d.word), 1<<40) * uint64(f.size)
+	value := entry[4+d.word:]
+	if size <= uint64(d.word) {
+		f.Bytes = value[:size]
+		return f
+	}
+	f.Offset = number(d.Order, value, d.word)
+	values, ok := d.Slice(f.Offset, size)
+	f.Bytes = values
+	f.CutOff = !ok
+	return f
 }
 
 // Len returns the number of values.
@@ -122,8 +158,13 @@ func (d Directory) Int(tag uint16, fallback int) int {
 	return fallback
 }
 
+// TagOrientation is the field that numbers an orientation, from 1 to 8.
+const TagOrientation = 274
+
 // Orientation returns what the directory's orientation field says.
-func (d Directory) Orientation() canvas.Orientation { return canvas.FromEXIF(d.Int(274, 1)) }
+func (d Directory) Orientation() canvas.Orientation {
+	return canvas.FromEXIF(d.Int(TagOrientation, 1))
+}
 
 // EXIFPrefix starts an EXIF block in JPEG, and sometimes in other formats.
 const EXIFPrefix = "Exif\x00\x00"

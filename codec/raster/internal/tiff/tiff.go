@@ -40,7 +40,6 @@ const (
 	tagSampleFormat    = 339
 	tagJPEGTables      = 347
 	tagOldJPEGOffset   = 513
-	tagDNGVersion      = 50706
 )
 
 // lists are the tags whose values can lie outside the directory, and so be cut off.
@@ -57,7 +56,6 @@ const (
 	indexed     = 3
 	inks        = 5
 	yCbCr       = 6
-	sensorArray = 32803
 )
 
 // colourChannels gives the channels of each interpretation that is read.
@@ -91,16 +89,16 @@ func Open(data []byte) (*source.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	if isRaw(first, data) {
-		return nil, fault.Unsupported("camera raw")
-	}
 	w := &walker{next: first, more: true, budget: 4 * len(data)}
 	d, ok := w.page()
 	if w.err != nil {
 		return nil, w.err
 	}
 	if !ok {
-		d = first // a thumbnail is all there is
+		d, err = behindThumbnail(first)
+		if err != nil {
+			return nil, err
+		}
 	}
 	p := newPage(d)
 	out := &source.File{Width: p.width, Height: p.height, Paint: p.paint}
@@ -117,10 +115,22 @@ func Open(data []byte) (*source.File, error) {
 	return out, nil
 }
 
-// isRaw recognises the TIFF files of cameras, whose first picture is a preview.
-func isRaw(d ifd.Directory, data []byte) bool {
-	return string(data[8:11]) == "CR\x02" || d.Field(tagDNGVersion).Len() > 0 || d.Int(tagPhotometric, 0) == sensorArray ||
-		d.Field(tagSubDirectories).Len() > 0 && (d.Int(tagSubfileType, 0)&thumbnail != 0 || d.Int(tagWidth, 0) == 0)
+// behindThumbnail returns the picture of a file that has no page. Scanners that follow
+// TIFF/EP put a thumbnail first, and the full picture in a directory below it.
+func behindThumbnail(first ifd.Directory) (ifd.Directory, error) {
+	const mostChildren = 16
+	children := first.Field(tagSubDirectories)
+	for i := range min(children.Len(), mostChildren) {
+		d, err := first.At(children.At(i))
+		if err != nil || isPage(d) {
+			return d, err
+		}
+	}
+	return first, nil // a thumbnail is all there is
+}
+
+func isPage(d ifd.Directory) bool {
+	return d.Int(tagSubfileType, 0)&(thumbnail|mask) == 0 && d.Int(tagWidth, 0) > 0
 }
 
 func newPage(d ifd.Directory) *page {
@@ -255,7 +265,7 @@ func (w *walker) page() (ifd.Directory, bool) {
 		if w.more = d.HasNext(); w.more {
 			w.next, w.err = d.Next()
 		}
-		if d.Int(tagSubfileType, 0)&(thumbnail|mask) == 0 && d.Int(tagWidth, 0) > 0 {
+		if isPage(d) {
 			return d, true
 		}
 	}
