@@ -19,9 +19,14 @@ func (c cell) contrast() int64 { return int64(max(c.ra, c.rb)) }
 
 // A grid covers two planes with cells.
 type grid struct {
-	w, h    int
-	cells   []cell
-	samples int64
+	w, h  int
+	cells []cell
+}
+
+// inCore returns the columns and rows of a tile's cells that cover its core.
+func inCore(p place) image.Rectangle {
+	r := p.core.Sub(p.at.Min)
+	return image.Rectangle{Min: r.Min.Div(cellSide), Max: r.Max.Add(image.Pt(cellSide-1, cellSide-1)).Div(cellSide)}
 }
 
 // bounds returns the samples that cell i covers.
@@ -50,7 +55,7 @@ func (g grid) contrastAround(i int) (contrast int64) {
 // while a stroke of a changed digit errs one way along its length.
 func measure(a, b plane) grid {
 	g := grid{w: (a.w + cellSide - 1) / cellSide, h: (a.h + cellSide - 1) / cellSide}
-	g.cells, g.samples = make([]cell, g.w*g.h), int64(len(a.pix))
+	g.cells = make([]cell, g.w*g.h)
 	// A strip holds a row of cells, with a blank column at each end.
 	strip := make([]column, g.w+2)
 	last := &strip[g.w]

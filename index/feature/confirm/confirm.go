@@ -2,16 +2,17 @@
 //
 // No small raster tells apart two invoices that differ in one digit, so
 // whatever acts on a match, above all by deleting, confirms it here first.
+//
+// Callers may rely on the functions and on Result. The wording of a Reason, and the
+// answer for a pair on the edge of a tolerance, may change between releases.
 package confirm
 
 import (
 	"bytes"
-	"cmp"
-	"fmt"
+	"context"
 	"image"
 
 	"github.com/axialdb/axialdb/codec/raster"
-	"github.com/axialdb/axialdb/index/feature/internal/backdrop"
 )
 
 // A Result says whether two files hold the same picture.
@@ -24,135 +25,134 @@ type Result struct {
 	Where image.Rectangle
 }
 
-// Files reports whether one of two image files is the other re-encoded or
+// Files is FilesContext without a context.
+func Files(a, b []byte, limits raster.Limits) (Result, error) {
+	return FilesContext(context.Background(), a, b, limits)
+}
+
+// FilesContext reports whether one of two image files is the other re-encoded or
 // resized, by comparing them at the smaller one's full resolution.
 //
-// The result does not depend on the order of the files or on the CPU. It is not
-// transitive: two pictures whose difference is too small to show in a thumbnail
-// are both the same as that thumbnail. Before deleting a file, confirm it
+// The result does not depend on the order of the files, the limits or the CPU. It
+// is not transitive: two pictures whose difference is too small to show in a
+// thumbnail are both the same as that thumbnail. Before deleting a file, confirm it
 // against the very file that is kept.
 //
-// Time and memory are linear in the pixels. Files with equal bytes are not
-// decoded past their headers. Errors match those of package raster.
-func Files(a, b []byte, limits raster.Limits) (Result, error) {
-	small, err := open("first", a, limits)
+// Time is linear in the pixels while both pictures fit in limits.MaxMemory. Larger
+// ones are compared in parts, and decoded again for each. Files with equal bytes are
+// not decoded past their headers. Errors match those of package raster, or are the
+// context's, which is returned soon after that ends.
+func FilesContext(ctx context.Context, a, b []byte, limits raster.Limits) (Result, error) {
+	p, err := newPair(a, b, limits)
 	if err != nil {
 		return Result{}, err
 	}
-	if bytes.Equal(a, b) {
-		return Result{Same: true}, nil
+	if result, ok := p.byHeaders(); ok {
+		return result, nil
 	}
-	large, err := open("second", b, limits)
-	if err != nil {
-		return Result{}, err
+	result, err := p.byPixels(ctx)
+	if ctx.Err() != nil {
+		return Result{}, ctx.Err()
 	}
-	if large.smallerThan(small) {
-		small, large = large, small
-	}
-	whole := image.Rectangle{Max: small.size}
-	if !sameShape(small.size, large.size) {
-		return Result{Reason: "the shapes differ", Where: whole}, nil
-	}
-	if long(small.size) < minSide && long(large.size) > oversampling*long(small.size) {
-		return Result{Reason: "one picture is too small to stand for the other", Where: whole}, nil
-	}
+	return result, err
+}
 
-	smallPicture, err := small.decode(small.size)
+// Memory returns the most bytes that FilesContext needs for two files, besides the
+// files themselves. It is never above limits.MaxMemory. It reads only their headers.
+func Memory(a, b []byte, limits raster.Limits) (int64, error) {
+	p, err := newPair(a, b, limits)
+	if err != nil {
+		return 0, err
+	}
+	if _, ok := p.byHeaders(); ok {
+		return 0, nil
+	}
+	plan, err := p.plan()
+	return plan.memory, err
+}
+
+// minSide is the longer side below which thumbnails of unrelated pictures agree.
+const minSide = 16
+
+// byHeaders returns the result, if it needs no decoding.
+func (p pair) byHeaders() (Result, bool) {
+	small, large := p.small.size, p.large.size
+	switch {
+	case bytes.Equal(p.small.data, p.large.data):
+		return Result{Same: true}, true
+	case p.small.Raw || p.large.Raw:
+		// Only the preview is read, and the sensor's data holds more.
+		return p.differs("a camera's raw file is the same only as its exact copy"), true
+	case !sameShape(small, large):
+		return p.differs("the shapes differ"), true
+	case long(small) < minSide && long(large) > oversampling*long(small):
+		return p.differs("one picture is too small to stand for the other"), true
+	}
+	return Result{}, false
+}
+
+// differs returns the result for a difference that has no one place.
+func (p pair) differs(reason string) Result {
+	return Result{Reason: reason, Where: image.Rectangle{Max: p.small.size}}
+}
+
+// byPixels decodes and compares the pictures.
+func (p pair) byPixels(ctx context.Context) (Result, error) {
+	plan, err := p.plan()
 	if err != nil {
 		return Result{}, err
 	}
-	// A much larger file decodes faster at a reduced size, which is enough unless
-	// the copy was made by skipping pixels.
-	sizes := []image.Point{large.size}
-	if muchLarger(large.size, small.size) {
-		sizes = []image.Point{small.size.Mul(oversampling), large.size}
-	}
-	h := history{
-		lossy:   small.lossy() || large.lossy(),
-		palette: small.format == "gif" || large.format == "gif",
-		resized: small.size != large.size,
+	small := plan.small
+	if err := small.start(ctx); err != nil {
+		return Result{}, err
 	}
 	var result Result
-	for _, size := range sizes {
-		largePicture, err := large.decode(size)
+	for _, large := range plan.large {
+		if err := large.start(ctx); err != nil {
+			return Result{}, err
+		}
+		if small.facts.LaterFrames != large.facts.LaterFrames {
+			return p.differs("the later frames or pages differ"), nil
+		}
+		worst, err := compare(ctx, small, large, p.history())
 		if err != nil {
 			return Result{}, err
 		}
-		if smallPicture.Facts.LaterFrames != largePicture.Facts.LaterFrames {
-			return Result{Reason: "the later frames or pages differ", Where: whole}, nil
-		}
-		p, q := planesOf(smallPicture), planesOf(largePicture)
-		if h.resized {
-			q = shrink(q, large.size, p.y)
-		}
-		if !backdrop.KeepsAlpha(small.format) || !backdrop.KeepsAlpha(large.format) {
-			p, q = flattenedLike(p, q, h), flattenedLike(q, p, h)
-		}
-		worst := compare(p, q, h)
 		if worst.score <= tolerated {
 			return Result{Same: true}, nil
 		}
-		result = Result{Reason: worst.reason, Where: worst.where.Intersect(whole)}
+		result = Result{Reason: worst.reason, Where: worst.where.Intersect(small.bounds())}
+		large.release()
 	}
 	return result, nil
 }
 
-const (
-	// oversampling is how many pixels of the larger picture, along each side,
-	// are enough to work out one of the smaller.
-	oversampling = 4
-	// minSide is the longer side below which thumbnails of unrelated pictures agree.
-	minSide = 16
-)
-
-func muchLarger(large, small image.Point) bool {
-	return large.X >= 2*oversampling*small.X && large.Y >= 2*oversampling*small.Y
-}
-
-type file struct {
-	name   string
-	data   []byte
-	limits raster.Limits
-	format string
-	size   image.Point
-}
-
-func open(name string, data []byte, limits raster.Limits) (file, error) {
-	h, err := raster.Inspect(data, limits)
-	if err != nil {
-		return file{}, fmt.Errorf("confirm: %s file: %w", name, err)
+// compare returns the worst difference between two pictures, at the size of small.
+func compare(ctx context.Context, small, large *view, h history) (finding, error) {
+	overlay := overlay{target: small, source: large}
+	if h.resized {
+		r, err := fitShrinking(ctx, small, large)
+		if err != nil {
+			return finding{}, err
+		}
+		overlay.resizing = &r
 	}
-	return file{name, data, limits, h.Format, image.Pt(h.Width, h.Height)}, nil
-}
-
-func (f file) decode(size image.Point) (*raster.Picture, error) {
-	p, err := raster.DecodePicture(f.data, size.X, size.Y, f.limits)
-	if err != nil {
-		return nil, fmt.Errorf("confirm: %s file: %w", f.name, err)
+	j := newJudge(small.size, h)
+	own, other := newOpacity(small.size, h), newOpacity(small.size, h)
+	err := overlay.walk(ctx, func(t tile) {
+		j.add(t)
+		own.add(t.p.alpha, t.place)
+		other.add(t.q.alpha, t.place)
+	})
+	worst := j.worst()
+	if err != nil || worst.score <= tolerated || !h.flattens || !own.flattensTo(other) && !other.flattensTo(own) {
+		return worst, err
 	}
-	return p, nil
-}
-
-// smallerThan is a total order on different files, which makes Files symmetric.
-func (f file) smallerThan(g file) bool {
-	return cmp.Or(
-		cmp.Compare(int64(f.size.X)*int64(f.size.Y), int64(g.size.X)*int64(g.size.Y)),
-		cmp.Compare(f.size.X, g.size.X),
-		bytes.Compare(f.data, g.data),
-	) < 0
-}
-
-// lossy reports whether the file's format may have changed the pixels.
-func (f file) lossy() bool { return f.format != "png" && f.format != "bmp" && f.format != "tiff" }
-
-func long(size image.Point) int { return max(size.X, size.Y) }
-
-// sameShape reports whether small is large, or large scaled down with its sides
-// rounded either way. The sides of large may have been rounded too.
-func sameShape(small, large image.Point) bool {
-	if long(small) == long(large) || small.X > large.X || small.Y > large.Y {
-		return small == large
-	}
-	skew := int64(small.X)*int64(large.Y) - int64(small.Y)*int64(large.X)
-	return max(skew, -skew) <= int64(long(large)+long(small)/2)
+	j = newJudge(small.size, h)
+	err = overlay.walk(ctx, func(t tile) {
+		t.p = flattenedLike(t.p, t.q)
+		t.q = flattenedLike(t.q, t.p)
+		j.add(t)
+	})
+	return j.worst(), err
 }

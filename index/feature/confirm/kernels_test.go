@@ -45,13 +45,14 @@ func TestKernelsMatchPlainLoops(t *testing.T) {
 
 		step := 1 + 3*rng.Float64()
 		along := axis{(step - 1) / 2, step}
-		s := resizing{filter: filters[rng.IntN(len(filters))], x: along, y: along}.sampler(a, image.Rect(0, 0, 1+w/2, 1+h/2))
-		for i, got := range s.resize(a).pix {
+		s := resizing{filter: filters[rng.IntN(len(filters))], x: along, y: along}.sampler(image.Pt(w, h), image.Rect(0, 0, 1+w/2, 1+h/2))
+		source := a.crop(s.source)
+		for i, got := range s.resize(source).pix {
 			across, down := s.across[i%len(s.across)], s.down[i/len(s.across)]
 			sum := 1 << (2*weightBits - 1)
 			for y, wy := range down.weights {
 				for x, wx := range across.weights {
-					sum += int(wx) * int(wy) * a.at(across.start+x, down.start+y)
+					sum += int(wx) * int(wy) * source.at(across.start+x, down.start+y)
 				}
 			}
 			if want := min(max(sum>>(2*weightBits), 0), 255); int(got) != want {

@@ -33,7 +33,7 @@ var toLight, fromLight = func() (to [256]int32, from [maxLight + 1]uint8) {
 	return to, from
 }()
 
-// resizeLight resamples an opaque picture in linear light, as some editors do.
+// resizeLight resamples a picture's colours in linear light, as some editors do.
 // That leaves fine detail much brighter than resampling stored values.
 func (s sampler) resizeLight(src picture, clips clipping) picture {
 	var rgb [3]plane
@@ -41,9 +41,9 @@ func (s sampler) resizeLight(src picture, clips clipping) picture {
 		rgb[c] = newPlane(s.source.Dx(), s.source.Dy())
 	}
 	i := 0
-	for y := s.source.Min.Y; y < s.source.Max.Y; y++ {
+	for y := range src.y.h {
 		luma, cb, cr := src.y.row(y), src.cb.row(y), src.cr.row(y)
-		for x := s.source.Min.X; x < s.source.Max.X; x++ {
+		for x := range luma {
 			rgb[0].pix[i], rgb[1].pix[i], rgb[2].pix[i] = color.YCbCrToRGB(luma[x], cb[x], cr[x])
 			i++
 		}
@@ -60,7 +60,7 @@ func (s sampler) resizeLight(src picture, clips clipping) picture {
 	for i := range r {
 		r[i], g[i], b[i] = color.RGBToYCbCr(r[i], g[i], b[i])
 	}
-	return picture{y: rgb[0], cb: rgb[1], cr: rgb[2], alpha: plane{w: rgb[0].w, h: rgb[0].h}}
+	return picture{y: rgb[0], cb: rgb[1], cr: rgb[2]}
 }
 
 // runLight resamples one channel of the source.
@@ -68,7 +68,7 @@ func (s sampler) runLight(p plane, clip bool) plane {
 	return s.run(func(out []int32, rows window) {
 		clear(out)
 		for i, weight := range rows.weights {
-			for x, v := range p.row(rows.start + i - s.source.Min.Y) {
+			for x, v := range p.row(rows.start + i) {
 				out[x] += weight * toLight[v]
 			}
 		}

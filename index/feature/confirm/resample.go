@@ -19,26 +19,32 @@ type filter struct {
 	aliased bool
 }
 
+// widestRadius is that of the Lanczos filter.
+const widestRadius = 3
+
 var (
 	area = filter{radius: 1, weight: func(d, pixel float64) float64 {
 		return max(0, min(d+float64(pixel/2), 0.5)-max(d-float64(pixel/2), -0.5))
 	}}
 	bilinear   = filter{radius: 1, weight: triangle}
-	lanczos3   = filter{radius: 3, weight: lanczos}
+	lanczos3   = filter{radius: widestRadius, weight: lanczos}
 	mitchell   = filter{radius: 2, weight: cubic(1.0/3, 1.0/3)}
 	catmullRom = filter{radius: 2, weight: cubic(0, 0.5)}
+	bSpline    = filter{radius: 2, weight: cubic(1, 0)} // close to a Gaussian
 	nearest    = filter{radius: 1, weight: box(1e-7), aliased: true}
 
 	// filters are those that common tools resize with.
-	filters = []filter{
+	filters = append([]filter{
 		area,
 		{radius: 1, weight: box(1e-7)},
 		bilinear,
 		catmullRom,
 		mitchell,
-		{radius: 2, weight: cubic(1, 0)},    // B-spline, close to a Gaussian
+		bSpline,
 		{radius: 2, weight: cubic(0, 1.25)}, // any filter, then sharpened
 		lanczos3,
+	}, aliasedFilters...)
+	aliasedFilters = []filter{
 		nearest,
 		{radius: 1, weight: box(-1e-7), aliased: true},
 		{radius: 1, weight: triangle, aliased: true},
@@ -97,12 +103,36 @@ func sinPi(x float64) float64 {
 // pixel j has its centre at j.
 type axis struct{ first, step float64 }
 
-// A resizing is one way to make a smaller picture from a larger.
+// centred returns the axis on which the outer edges of target and source meet.
+func centred(step float64) axis { return axis{(step - 1) / 2, step} }
+
+// margin returns how far from a target pixel's centre any filter may read, in source
+// pixels. That is the widest radius, and a pixel for the difference between framings.
+func (a axis) margin() int { return int(math.Ceil((widestRadius + 1) * max(a.step, 1))) }
+
+// reach returns the source pixels that any filter may read for a run of target pixels.
+func (a axis) reach(from, to int) (int, int) {
+	centre := func(i int) int { return int(a.first + float64(float64(i)*a.step)) }
+	return centre(from) - a.margin(), centre(to-1) + 1 + a.margin()
+}
+
+// servedBy returns the longest run of target pixels whose reach is within a length.
+func (a axis) servedBy(length int) int { return int(float64(length-2*a.margin()-2) / a.step) }
+
+// A resizing is one way to make a picture of another size.
 type resizing struct {
 	filter
 	x, y   axis
 	linear bool // weighs light rather than stored values
 	clips  clipping
+}
+
+// reach returns the source pixels that any filter may read for a part of the target.
+// They may lie outside the source.
+func (r resizing) reach(part image.Rectangle) (source image.Rectangle) {
+	source.Min.X, source.Max.X = r.x.reach(part.Min.X, part.Max.X)
+	source.Min.Y, source.Max.Y = r.y.reach(part.Min.Y, part.Max.Y)
+	return source
 }
 
 // A clipping says after which of its two passes a tool that works in integers cuts
@@ -170,31 +200,37 @@ func (f filter) windows(a axis, from, to, length int) []window {
 
 // A sampler makes one part of a resized picture.
 type sampler struct {
-	across, down []window
+	across, down []window        // they count from the corner of source
 	source       image.Rectangle // the pixels that it reads
 }
 
-func (r resizing) sampler(src plane, part image.Rectangle) sampler {
+func (r resizing) sampler(size image.Point, part image.Rectangle) sampler {
 	s := sampler{
-		across: r.windows(r.x, part.Min.X, part.Max.X, src.w),
-		down:   r.windows(r.y, part.Min.Y, part.Max.Y, src.h),
+		across: r.windows(r.x, part.Min.X, part.Max.X, size.X),
+		down:   r.windows(r.y, part.Min.Y, part.Max.Y, size.Y),
 	}
-	s.source.Min.X, s.source.Max.X = extent(s.across)
-	s.source.Min.Y, s.source.Max.Y = extent(s.down)
+	s.source.Min.X, s.source.Max.X = rebase(s.across)
+	s.source.Min.Y, s.source.Max.Y = rebase(s.down)
 	return s
 }
 
-func extent(windows []window) (from, to int) {
+// rebase returns the run of pixels that the windows cover, and makes them count from
+// its start.
+func rebase(windows []window) (from, to int) {
 	from = windows[0].start
 	for _, w := range windows {
 		from, to = min(from, w.start), max(to, w.start+len(w.weights))
 	}
+	for i := range windows {
+		windows[i].start -= from
+	}
 	return from, to
 }
 
-// resize resamples the stored values of a plane, as most tools do.
+// resize resamples the stored values of a plane, as most tools do. The plane is the
+// sampler's source.
 func (s sampler) resize(src plane) plane {
-	blend := func(out []int32, w window) { blendRows(out, src, s.source.Min.X, w) }
+	blend := func(out []int32, w window) { blendRows(out, src, w) }
 	return s.run(blend, identity[:])
 }
 
@@ -212,16 +248,16 @@ func (s sampler) run(blend func(out []int32, rows window), values []uint8) plane
 	blended := make([]int32, (s.source.Dx()+7)&^7)
 	for y, w := range s.down {
 		blend(blended, w)
-		blendColumns(out.row(y), blended, s.source.Min.X, s.across, values)
+		blendColumns(out.row(y), blended, s.across, values)
 	}
 	return out
 }
 
-func blendColumns(out []uint8, blended []int32, left int, across []window, values []uint8) {
+func blendColumns(out []uint8, blended []int32, across []window, values []uint8) {
 	for x := range out {
 		w := &across[x]
 		sum := int64(1 << (2*weightBits - 1))
-		from := blended[w.start-left:][:len(w.weights)]
+		from := blended[w.start:][:len(w.weights)]
 		for i, weight := range w.weights {
 			sum += int64(weight) * int64(from[i])
 		}
@@ -229,20 +265,20 @@ func blendColumns(out []uint8, blended []int32, left int, across []window, value
 	}
 }
 
-// blendRows fills out with the weighted sum of a window of rows, from column
-// left on. Each multiplication serves two pixels, in 32-bit lanes.
-func blendRows(out []int32, src plane, left int, w window) {
+// blendRows fills out with the weighted sum of a window of rows. Each multiplication
+// serves two pixels, in 32-bit lanes.
+func blendRows(out []int32, src plane, w window) {
 	const (
 		mask = 0xff<<32 | 0xff
 		bias = 1 << 30 // keeps the lower lane from borrowing
 	)
 	for x := 0; x < len(out); x += 8 {
 		var s0, s1, s2, s3 uint64 = bias, bias, bias, bias
-		at := w.start*src.w + left + x
+		at := w.start*src.stride + x
 		for _, weight := range w.weights {
 			v, k := load(src.pix, at), uint64(weight)
 			s0, s1, s2, s3 = s0+v&mask*k, s1+v>>8&mask*k, s2+v>>16&mask*k, s3+v>>24&mask*k
-			at += src.w
+			at += src.stride
 		}
 		o := out[x : x+8]
 		o[0], o[1], o[2], o[3] = int32(s0)-bias, int32(s1)-bias, int32(s2)-bias, int32(s3)-bias

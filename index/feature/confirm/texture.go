@@ -6,6 +6,7 @@ import "image"
 // of its rows.
 type texture struct {
 	where   image.Rectangle
+	inner   image.Rectangle // without the picture's outermost pixels
 	samples int64
 	// aa, bb and ab are sums of products of the planes' steps from pixel to pixel.
 	aa, bb, ab int64
@@ -14,22 +15,31 @@ type texture struct {
 	gg, gd [2]int64
 }
 
-// textures divides the planes into at most 8 by 8 regions.
-func textures(a, b plane) []texture {
-	const minRegion, maxRegions, rowsEach = 64, 8, 24
-	nx, ny := min(max(a.w/minRegion, 1), maxRegions), min(max(a.h/minRegion, 1), maxRegions)
-	inner := image.Rectangle{image.Pt(1, 1), image.Pt(a.w-1, a.h-1)}
+// newTextures divides a plane of the given size into at most 8 by 8 regions.
+func newTextures(size image.Point) []texture {
+	const minRegion, maxRegions = 64, 8
+	nx, ny := min(max(size.X/minRegion, 1), maxRegions), min(max(size.Y/minRegion, 1), maxRegions)
+	inner := image.Rectangle{image.Pt(1, 1), size.Sub(image.Pt(1, 1))}
 	out := make([]texture, nx*ny)
 	for i := range out {
-		t, x, y := &out[i], i%nx, i/nx
-		t.where = image.Rect(x*a.w/nx, y*a.h/ny, (x+1)*a.w/nx, (y+1)*a.h/ny)
-		r := t.where.Intersect(inner)
-		// An odd step visits every row of a compression block in turn.
-		for y := r.Min.Y; y < r.Max.Y; y += r.Dy()/rowsEach | 1 {
-			t.addRow(a, b, y, r.Min.X, r.Max.X)
-		}
+		x, y := i%nx, i/nx
+		out[i].where = image.Rect(x*size.X/nx, y*size.Y/ny, (x+1)*size.X/nx, (y+1)*size.Y/ny)
+		out[i].inner = out[i].where.Intersect(inner)
 	}
 	return out
+}
+
+// add takes in the rows of one tile that belong to the sample.
+func (t *texture) add(a, b plane, p place) {
+	const rowsEach = 24
+	r := t.inner.Intersect(p.core)
+	// An odd step visits every row of a compression block in turn.
+	step := t.inner.Dy()/rowsEach | 1
+	for y := t.inner.Min.Y; y < r.Max.Y; y += step {
+		if y >= r.Min.Y {
+			t.addRow(a, b, y-p.at.Min.Y, r.Min.X-p.at.Min.X, r.Max.X-p.at.Min.X)
+		}
+	}
 }
 
 func (t *texture) addRow(a, b plane, y, from, to int) {
