@@ -13,11 +13,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/disk"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/walk"
 )
 
 type changeRow struct {
-	Key    name   `json:"key"`
-	Change string `json:"change"` // "added", "updated" or "removed"
+	Key    console.Name `json:"key"`
+	Change string       `json:"change"` // "added", "updated" or "removed"
 }
 
 func (a *app) addCommand() *cobra.Command {
@@ -45,17 +48,17 @@ in a folder are passed over. With --json, each change is printed once it is on d
 			changes := map[string]int{}
 			job.changed = func(key, change string) {
 				changes[change]++
-				a.result(changeRow{name(key), change}, "")
+				a.Result(changeRow{console.Name(key), change}, "")
 			}
 			err := job.run(store, paths)
-			summary := "added " + count(changes["added"], "image")
+			summary := "added " + console.Count(changes["added"], "image")
 			changes["unchanged"] = job.unchanged
 			for _, change := range []string{"updated", "unchanged", "removed"} {
 				if changes[change] > 0 {
 					summary += fmt.Sprintf(", %s %s", humanize.Comma(int64(changes[change])), change)
 				}
 			}
-			a.result(nil, "%s", summary)
+			a.Result(nil, "%s", summary)
 			return err
 		})
 	})
@@ -99,26 +102,26 @@ func (j *adding) run(store *db.DB, paths []string) error {
 		err = j.decodeAndCommit(inputs)
 	}
 	if j.dropped > 0 {
-		j.warn("%s replaced by index-only images", count(j.dropped, "stored file"))
+		j.Warn("%s replaced by index-only images", console.Count(j.dropped, "stored file"))
 	}
 	if j.diskFull != nil {
-		j.skip("%s not stored: %v", count(int(j.unfitted.Load()), "file"), j.diskFull)
+		j.Skip("%s not stored: %v", console.Count(int(j.unfitted.Load()), "file"), j.diskFull)
 	}
 	return err
 }
 
 // decodeAndCommit decodes on all cores while it commits in groups.
-func (j *adding) decodeAndCommit(inputs []input) error {
-	d, ready := j.newDecoder(j.store), make(chan *decoded, groupImages)
-	defer d.finish()
+func (j *adding) decodeAndCommit(inputs []walk.Input) error {
+	d, ready := j.newDecoder(j.store), make(chan *disk.Decoded, groupImages)
+	defer d.Finish()
 	stages, ctx := errgroup.WithContext(j.ctx)
 	stages.Go(func() error {
 		defer close(ready)
-		return j.inParallel(ctx, "adding", len(inputs), func(ctx context.Context, i int) error {
-			if inputs[i].expected && !j.mayFit(inputs[i].size) {
+		return j.InParallel(ctx, "adding", len(inputs), func(ctx context.Context, i int) error {
+			if inputs[i].Expected && !j.mayFit(inputs[i].Size) {
 				return nil
 			}
-			img, err := d.decode(ctx, inputs[i])
+			img, err := d.Decode(ctx, inputs[i])
 			if img == nil || err != nil {
 				return err
 			}
@@ -131,12 +134,12 @@ func (j *adding) decodeAndCommit(inputs []input) error {
 	})
 	stages.Go(func() error {
 		for first := range ready {
-			group := gather(first, ready, min(groupMemory, d.files.size/4))
-			if err := errors.Join(j.commit(ctx, group), j.flush()); err != nil {
+			group := gather(first, ready, min(groupMemory, d.Files.Size/4))
+			if err := errors.Join(j.commit(ctx, group), j.Flush()); err != nil {
 				return err
 			}
 			for _, d := range group {
-				d.release()
+				d.Release()
 			}
 		}
 		return ctx.Err()
@@ -144,15 +147,15 @@ func (j *adding) decodeAndCommit(inputs []input) error {
 	return stages.Wait()
 }
 
-func gather(first *decoded, ready <-chan *decoded, memory int64) []*decoded {
-	group, timeout := []*decoded{first}, time.After(groupDelay)
-	for memory -= first.memory; memory > 0 && len(group) < groupImages; {
+func gather(first *disk.Decoded, ready <-chan *disk.Decoded, memory int64) []*disk.Decoded {
+	group, timeout := []*disk.Decoded{first}, time.After(groupDelay)
+	for memory -= first.Memory; memory > 0 && len(group) < groupImages; {
 		select {
 		case d, ok := <-ready:
 			if !ok {
 				return group
 			}
-			group, memory = append(group, d), memory-d.memory
+			group, memory = append(group, d), memory-d.Memory
 		case <-timeout:
 			return group
 		}
@@ -170,13 +173,13 @@ func (j *adding) mayFit(size int64) bool {
 }
 
 // commit halves a group that is refused for its size.
-func (j *adding) commit(ctx context.Context, group []*decoded) error {
-	if len(group) == 1 && !j.mayFit(int64(group[0].image.Info().Size)) {
+func (j *adding) commit(ctx context.Context, group []*disk.Decoded) error {
+	if len(group) == 1 && !j.mayFit(int64(group[0].Image.Info().Size)) {
 		return nil
 	}
 	err := j.store.Update(ctx, func(tx *db.Txn) error {
 		for _, d := range group {
-			if err := tx.Put(d.path, d.image); err != nil {
+			if err := tx.Put(d.Path, d.Image); err != nil {
 				return err
 			}
 		}
@@ -185,7 +188,7 @@ func (j *adding) commit(ctx context.Context, group []*decoded) error {
 	switch full := errors.Is(err, db.ErrDiskFull); {
 	case err == nil:
 		for _, d := range group {
-			j.committed(d.path)
+			j.committed(d.Path)
 		}
 		return nil
 	case !full && !errors.Is(err, db.ErrTxnTooLarge) && !errors.Is(err, db.ErrInvalidKey):
@@ -198,9 +201,9 @@ func (j *adding) commit(ctx context.Context, group []*decoded) error {
 	case full:
 		j.diskFull = err
 		j.unfitted.Add(1)
-		j.tooLarge.Store(int64(len(group[0].image.Bytes())))
+		j.tooLarge.Store(int64(len(group[0].Image.Bytes())))
 	default:
-		j.skipFile(group[0].path, err)
+		j.SkipFile(group[0].Path, err)
 	}
 	return nil
 }

@@ -9,9 +9,11 @@ import (
 
 	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/outfile"
 )
 
-var backupOutput = output{"a backup", func(r io.Reader) bool {
+var backupOutput = outfile.Kind{Name: "a backup", Recognise: func(r io.Reader) bool {
 	_, err := codec.NewBackupReader(r)
 	return err == nil
 }}
@@ -28,9 +30,9 @@ only once it is whole. It replaces an older backup, but no other kind of file.`,
 	return a.action(cmd, func(args []string) error {
 		return a.reading(func(store *db.DB) error {
 			if args[0] != "-" {
-				return backupOutput.write(args[0], func(w io.Writer) error { return store.Backup(a.ctx, w) })
+				return backupOutput.Write(args[0], func(w io.Writer) error { return store.Backup(a.ctx, w) })
 			}
-			out, err := binaryOutput()
+			out, err := console.BinaryOutput()
 			if err != nil {
 				return err
 			}

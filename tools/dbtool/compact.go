@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 )
 
 type compactRow struct {
@@ -28,7 +29,7 @@ func (a *app) compactCommand() *cobra.Command {
 			}
 			after, err := store.Stats(a.ctx)
 			if err == nil {
-				a.result(compactRow{before.DiskBytes, after.DiskBytes}, "compacted from %s to %s", size(before.DiskBytes), size(after.DiskBytes))
+				a.Result(compactRow{before.DiskBytes, after.DiskBytes}, "compacted from %s to %s", console.Size(before.DiskBytes), console.Size(after.DiskBytes))
 			}
 			return err
 		})

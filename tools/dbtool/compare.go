@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/disk"
 )
 
 type compareRow struct {
@@ -51,28 +53,28 @@ It needs no store, and the exit status is 0 whether or not they match.`,
 	return cmd
 }
 
-func (a *app) compare(d *decoder, paths []string, options []db.SearchOption) (err error) {
+func (a *app) compare(d *disk.Decoder, paths []string, options []db.SearchOption) (err error) {
 	var files [2][]byte
 	var images [2]*db.Image
 	for i, path := range paths {
 		if paths[i], err = filepath.Abs(path); err == nil {
-			files[i], err = d.contents(nil, db.Info{Key: paths[i]}, current)
+			files[i], err = d.Contents(nil, db.Info{Key: paths[i]}, disk.Current)
 		}
 		if err == nil {
-			images[i], err = d.store.Decode(files[i])
+			images[i], err = d.Store.Decode(files[i])
 		}
 		if err != nil {
-			a.skipFile(path, err)
+			a.SkipFile(path, err)
 			return nil
 		}
 	}
-	c, errCompare := d.store.Compare(images[0], images[1], options...)
-	confirmation, errConfirm := d.store.Confirm(files[0], files[1])
+	c, errCompare := d.Store.Compare(images[0], images[1], options...)
+	confirmation, errConfirm := d.Store.Confirm(files[0], files[1])
 	if err := cmp.Or(errCompare, errConfirm); err != nil {
 		return err
 	}
 	row := compareRow{
-		pairRow: pairRow{name(paths[0]), name(paths[1]), c.Distance}, overlap: overlapOf(c.Match),
+		pairRow: pairRow{console.Name(paths[0]), console.Name(paths[1]), c.Distance}, overlap: overlapOf(c.Match),
 		Confirmed: confirmation.Same, Reason: confirmation.Reason,
 	}
 	var why string
@@ -88,30 +90,30 @@ func (a *app) compare(d *decoder, paths []string, options []db.SearchOption) (er
 	}
 	for i, part := range []db.Rect{c.Query, c.Stored} {
 		info := images[i].Info()
-		a.result(nil, "%s\n  %s, %dx%d, %s", plain(paths[i]), info.Format, info.Width, info.Height, size(info.Size))
+		a.Result(nil, "%s\n  %s, %dx%d, %s", console.Plain(paths[i]), info.Format, info.Width, info.Height, console.Size(info.Size))
 		if c.Distance <= db.Edited {
-			a.result(nil, "  shares %.0f to %.0f%% across and %.0f to %.0f%% down", 100*part.X0, 100*part.X1, 100*part.Y0, 100*part.Y1)
+			a.Result(nil, "  shares %.0f to %.0f%% across and %.0f to %.0f%% down", 100*part.X0, 100*part.X1, 100*part.Y0, 100*part.Y1)
 		}
 	}
-	a.result(nil, "\n%-20s  %s: %s", "verdict", row.Verdict, why)
-	a.result(nil, "%-20s  %.4f, %v (same is up to %v, edited up to %v)", "distance", c.Distance, c.Orientation, db.Same, db.Edited)
+	a.Result(nil, "\n%-20s  %s: %s", "verdict", row.Verdict, why)
+	a.Result(nil, "%-20s  %.4f, %v (same is up to %v, edited up to %v)", "distance", c.Distance, c.Orientation, db.Same, db.Edited)
 	row.Layers = a.printMeasures(c.Layers)
 	finding := cmp.Or(confirmation.Reason, "confirmed")
 	if w := confirmation.Where; !w.Empty() {
 		row.Where = []int{w.Min.X, w.Min.Y, w.Max.X, w.Max.Y}
 		finding += fmt.Sprintf("; see %v in the smaller", w)
 	}
-	a.result(nil, "%-20s  %s\nfeatures", "full resolution", finding)
+	a.Result(nil, "%-20s  %s\nfeatures", "full resolution", finding)
 	row.Features = a.printMeasures(c.Features)
-	a.result(row, "")
+	a.Result(row, "")
 	return nil
 }
 
-func (c *console) printMeasures(measures []db.Measure) []measureRow {
+func (a *app) printMeasures(measures []db.Measure) []measureRow {
 	rows := make([]measureRow, len(measures))
 	for i, m := range measures {
 		rows[i] = measureRow(m)
-		c.result(nil, "  %-18s  %.4f", m.Name, m.Distance)
+		a.Result(nil, "  %-18s  %.4f", m.Name, m.Distance)
 	}
 	return rows
 }

@@ -7,23 +7,26 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/disk"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/page"
 )
 
 type groupRow struct {
-	Keys       []name    `json:"keys"`
-	Distances  []float64 `json:"distances"`
-	SpareBytes int64     `json:"spare_bytes"`
+	Keys       []console.Name `json:"keys"`
+	Distances  []float64      `json:"distances"`
+	SpareBytes int64          `json:"spare_bytes"`
 }
 
 type pairRow struct {
-	A        name    `json:"a"`
-	B        name    `json:"b"`
-	Distance float64 `json:"distance"`
+	A        console.Name `json:"a"`
+	B        console.Name `json:"b"`
+	Distance float64      `json:"distance"`
 }
 
 type copyRow struct {
-	Key    name `json:"key"`
-	Keeper name `json:"keeper"`
+	Key    console.Name `json:"key"`
+	Keeper console.Name `json:"keeper"`
 }
 
 func (a *app) dupesCommand() *cobra.Command {
@@ -54,7 +57,7 @@ pictures that differ, so look before you delete.`,
 	a.htmlFlag(cmd)
 	a.addFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, paths []string) error {
-		switch *onlyCopies = *onlyCopies || a.null; {
+		switch *onlyCopies = *onlyCopies || a.Null; {
 		case a.dir == "" && len(paths) == 0:
 			return errors.New("give --db or a PATH")
 		case *onlyCopies && g.allPairs:
@@ -97,7 +100,7 @@ func (g *grouping) find(paths []string) error {
 		if err := g.run(store); err != nil || g.html == "" {
 			return err
 		}
-		return store.View(g.ctx, func(tx *db.Txn) error { return g.page().write(g.decoder, tx) })
+		return store.View(g.ctx, func(tx *db.Txn) error { return g.page().Write(g.ctx, g.decoder, tx, g.html) })
 	})
 }
 
@@ -113,39 +116,39 @@ func (g *grouping) summary() string {
 	for _, group := range g.groups {
 		copies, spare = copies+len(group.Copies), spare+g.spare(group)
 	}
-	among := "among " + count(len(g.members), "image")
+	among := "among " + console.Count(len(g.members), "image")
 	if copies == 0 {
 		return "no copies " + among
 	} else if g.allPairs {
-		return count(copies, "pair") + " " + among
+		return console.Count(copies, "pair") + " " + among
 	}
-	return fmt.Sprintf("%s in %s %s; deleting them would free %s", count(copies, "copy"), count(len(g.groups), "group"), among, size(spare))
+	return fmt.Sprintf("%s in %s %s; deleting them would free %s", console.Count(copies, "copy"), console.Count(len(g.groups), "group"), among, console.Size(spare))
 }
 
 func (g *grouping) printGroups() {
 	line := func(first, key string) {
 		m := g.members[key]
-		g.result(nil, "%-6s  %11s  %8s  %s%s", first, fmt.Sprintf("%dx%d", m.Width, m.Height), size(m.Size), plain(key), m.remark())
+		g.Result(nil, "%-6s  %11s  %8s  %s%s", first, fmt.Sprintf("%dx%d", m.Width, m.Height), console.Size(m.Size), console.Plain(key), m.remark())
 	}
 	for _, group := range g.groups {
-		row := groupRow{[]name{name(group.Keeper)}, []float64{0}, g.spare(group)}
+		row := groupRow{[]console.Name{console.Name(group.Keeper)}, []float64{0}, g.spare(group)}
 		line("keep", group.Keeper)
 		for _, m := range group.Copies {
-			row.Keys, row.Distances = append(row.Keys, name(m.Key)), append(row.Distances, m.Distance)
+			row.Keys, row.Distances = append(row.Keys, console.Name(m.Key)), append(row.Distances, m.Distance)
 			line(fmt.Sprintf("%.4f", m.Distance), m.Key)
 		}
-		g.result(row, "%s", "")
+		g.Result(row, "%s", "")
 	}
-	g.result(nil, "%s", g.summary())
+	g.Result(nil, "%s", g.summary())
 }
 
 func (m *member) remark() string {
 	switch {
 	case m.symbolic:
 		return "  (a symbolic link)"
-	case m.where == gone:
+	case m.where == disk.Gone:
 		return "  (only in the store)"
-	case m.where == current && m.spare == 0:
+	case m.where == disk.Current && m.spare == 0:
 		return "  (has other hard links)"
 	}
 	return ""
@@ -154,7 +157,7 @@ func (m *member) remark() string {
 func (g *grouping) printPairs() {
 	for _, group := range g.groups {
 		for _, m := range group.Copies {
-			g.result(pairRow{name(group.Keeper), name(m.Key), m.Distance}, "%.4f\t%s\t%s", m.Distance, plain(group.Keeper), plain(m.Key))
+			g.Result(pairRow{console.Name(group.Keeper), console.Name(m.Key), m.Distance}, "%.4f\t%s\t%s", m.Distance, console.Plain(group.Keeper), console.Plain(m.Key))
 		}
 	}
 }
@@ -164,26 +167,26 @@ func (g *grouping) printPairs() {
 func (g *grouping) printCopies() {
 	for _, group := range g.groups {
 		for _, m := range group.Copies {
-			if g.members[m.Key].where == current && g.members[group.Keeper].where == current {
-				g.keyed(m.Key, copyRow{name(m.Key), name(group.Keeper)}, "%s", plain(m.Key))
+			if g.members[m.Key].where == disk.Current && g.members[group.Keeper].where == disk.Current {
+				g.Keyed(m.Key, copyRow{console.Name(m.Key), console.Name(group.Keeper)}, "%s", console.Plain(m.Key))
 			} else {
-				g.warn("not listed: %s or its keeper is not a file on disk", plain(m.Key))
+				g.Warn("not listed: %s or its keeper is not a file on disk", console.Plain(m.Key))
 			}
 		}
 	}
 }
 
-func (g *grouping) page() *page {
-	p := &page{Title: "Duplicates", Summary: g.summary() + "; threshold " + g.threshold.String()}
+func (g *grouping) page() *page.Page {
+	p := &page.Page{Title: "Duplicates", Summary: g.summary() + "; threshold " + g.threshold.String()}
 	for _, group := range g.groups {
-		s := &section{Lead: &figure{Key: group.Keeper, Role: "keep"}}
+		s := &page.Section{Lead: &page.Figure{Key: group.Keeper, Role: "keep"}}
 		if g.allPairs {
 			s.Lead.Role = "better"
 		} else {
-			s.Note = size(g.spare(group)) + " to free"
+			s.Note = console.Size(g.spare(group)) + " to free"
 		}
 		for _, m := range group.Copies {
-			s.add(m, m.Stored, m.Query)
+			s.Add(m, m.Stored, m.Query)
 		}
 		p.Sections = append(p.Sections, s)
 	}

@@ -15,12 +15,14 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/npy"
 )
 
 type manifestRow struct {
 	factsRow
-	Row  int  `json:"row"`
-	File name `json:"file,omitempty"`
+	Row  int          `json:"row"`
+	File console.Name `json:"file,omitempty"`
 }
 
 type exportRow struct {
@@ -56,9 +58,9 @@ func (a *app) exportCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			e := export{app: a, store: store, root: root, arrays: map[string]*array{}}
+			e := export{app: a, store: store, root: root, arrays: map[string]*npy.Array{}}
 			if err = errors.Join(e.run(tx), root.Close()); err == nil {
-				a.result(e.done, "exported %s, with %s", count(e.done.Images, "image"), count(e.done.Files, "file"))
+				a.Result(e.done, "exported %s, with %s", console.Count(e.done.Images, "image"), console.Count(e.done.Files, "file"))
 			}
 			return err
 		})
@@ -70,7 +72,7 @@ type export struct {
 	*app
 	store  *db.DB
 	root   *os.Root
-	arrays map[string]*array
+	arrays map[string]*npy.Array
 	done   exportRow
 }
 
@@ -110,7 +112,7 @@ func (e *export) createArrays() error {
 		if err != nil {
 			return err
 		}
-		e.arrays[path] = newArray(f, dtype)
+		e.arrays[path] = npy.New(f, dtype)
 	}
 	return nil
 }
@@ -120,7 +122,7 @@ func (e *export) images(tx *db.Txn, manifest *json.Encoder) error {
 	if err != nil {
 		return err
 	}
-	report, end := e.progress("exporting")
+	report, end := e.Progress("exporting")
 	defer end()
 	// Images are read and analysed on all cores, and written in order.
 	stages, ctx := errgroup.WithContext(e.ctx)
@@ -141,7 +143,7 @@ func (e *export) images(tx *db.Txn, manifest *json.Encoder) error {
 		for result := range queue {
 			img, err := result()
 			if errors.Is(err, db.ErrCorrupt) {
-				e.skip("%v", err)
+				e.Skip("%v", err)
 				continue
 			} else if err == nil {
 				err = e.write(img, manifest)
@@ -181,16 +183,16 @@ func (e *export) write(img analysed, manifest *json.Encoder) (err error) {
 	}
 	signature := img.Signatures[0]
 	err = errors.Join(manifest.Encode(row),
-		e.arrays["signatures"].add(signature, len(signature)), e.arrays["coefficients"].addFloats(img.Coefficients[0]))
+		e.arrays["signatures"].Add(signature, len(signature)), e.arrays["coefficients"].AddFloats(img.Coefficients[0]))
 	for feature, values := range img.Features {
-		err = errors.Join(err, e.arrays["features/"+feature].addFloats(values))
+		err = errors.Join(err, e.arrays["features/"+feature].AddFloats(values))
 	}
 	e.done.Images++
 	return err
 }
 
 // file writes an image's file at its key, if that is a path that is free.
-func (e *export) file(info db.Info, data []byte) (name, error) {
+func (e *export) file(info db.Info, data []byte) (console.Name, error) {
 	key := filepath.ToSlash(info.Key)
 	if filepath.VolumeName(info.Key) != "" {
 		key = strings.Replace(key, ":", "", 1)
@@ -210,5 +212,5 @@ func (e *export) file(info db.Info, data []byte) (name, error) {
 	if err = errors.Join(err, f.Close()); err == nil {
 		err = e.root.Chtimes(path, info.ModTime, info.ModTime) // the zero time changes nothing
 	}
-	return name(filepath.ToSlash(path)), err
+	return console.Name(filepath.ToSlash(path)), err
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/axialdb/axialdb/db"
 	"github.com/axialdb/axialdb/index/feature/builtin"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/page"
 )
 
 type featureRow struct {
@@ -53,7 +54,7 @@ It helps to choose a threshold. With --json, the counts are printed too.`,
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if *plotted == "" && len(args) == 0 {
 			for _, row := range featureRows() {
-				a.result(row, "%-16s  %3d B  %4.2f  %s", row.Name, row.Size, row.Weight, row.Description)
+				a.Result(row, "%-16s  %3d B  %4.2f  %s", row.Name, row.Size, row.Weight, row.Description)
 			}
 			a.started = true
 			return nil
@@ -70,8 +71,8 @@ It helps to choose a threshold. With --json, the counts are printed too.`,
 			if row.Distribution, err = tx.Distribution(row.Name); err != nil {
 				return err
 			}
-			if err = plotOutput.write(args[0], func(w io.Writer) error { return plot(w, row.Name, row.Distribution) }); err == nil {
-				a.result(row, "")
+			if err = page.PlotOutput.Write(args[0], func(w io.Writer) error { return page.Plot(w, row.Name, row.Distribution) }); err == nil {
+				a.Result(row, "")
 			}
 			return err
 		})

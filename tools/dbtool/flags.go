@@ -126,7 +126,7 @@ func (l *layers) register(cmd *cobra.Command) {
 }
 
 func (a *app) nullFlag(cmd *cobra.Command, usage string) {
-	cmd.Flags().BoolVarP(&a.null, "null", "0", false, usage)
+	cmd.Flags().BoolVarP(&a.Null, "null", "0", false, usage)
 }
 
 // A byteSize is a flag that takes "512MiB" and the like.
@@ -151,4 +151,9 @@ func (a *app) decodeFlags(cmd *cobra.Command) {
 	cmd.Flags().Var(&a.memory, "memory", "the most memory for the files being read; a larger one is read alone")
 	cmd.Flags().Int64Var(&a.options.MaxPixels, "max-pixels", raster.DefaultMaxPixels, "refuse pictures of more than `N` pixels")
 	cmd.Flags().Var((*byteSize)(&a.options.MaxFileSize), "max-file-size", "refuse larger files")
+}
+
+func (a *app) htmlFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.html, "html", "", "also write a page that shows the pictures to `FILE`")
+	_ = cmd.MarkFlagFilename("html", "html")
 }

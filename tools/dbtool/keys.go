@@ -11,25 +11,26 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 )
 
 type keyRow struct {
-	Key name `json:"key"`
+	Key console.Name `json:"key"`
 }
 
 type infoRow struct {
-	Key       name      `json:"key"`
-	Format    string    `json:"format"`
-	Width     int       `json:"width"`
-	Height    int       `json:"height"`
-	Size      int       `json:"size"`
-	IndexOnly bool      `json:"index_only"`
-	Modified  time.Time `json:"modified,omitzero"`
-	Metadata  []byte    `json:"metadata,omitempty"`
+	Key       console.Name `json:"key"`
+	Format    string       `json:"format"`
+	Width     int          `json:"width"`
+	Height    int          `json:"height"`
+	Size      int          `json:"size"`
+	IndexOnly bool         `json:"index_only"`
+	Modified  time.Time    `json:"modified,omitzero"`
+	Metadata  []byte       `json:"metadata,omitempty"`
 }
 
 func infoRowOf(i db.Info) infoRow {
-	return infoRow{name(i.Key), i.Format, i.Width, i.Height, i.Size, i.IndexOnly, i.ModTime.UTC(), i.Metadata}
+	return infoRow{console.Name(i.Key), i.Format, i.Width, i.Height, i.Size, i.IndexOnly, i.ModTime.UTC(), i.Metadata}
 }
 
 func (a *app) lsCommand() *cobra.Command {
@@ -44,7 +45,7 @@ func (a *app) lsCommand() *cobra.Command {
 	return a.action(cmd, func(args []string) error {
 		return a.viewing(func(_ *db.DB, tx *db.Txn) error {
 			return a.eachImage(tx, append(args, "")[0], func(info db.Info) error {
-				a.keyed(info.Key, infoRowOf(info), "%s", plain(info.Key))
+				a.Keyed(info.Key, infoRowOf(info), "%s", console.Plain(info.Key))
 				return nil
 			})
 		})
@@ -58,7 +59,7 @@ func (a *app) eachImage(tx *db.Txn, prefix string, visit func(db.Info) error) er
 			err = visit(info)
 		}
 		if errors.Is(err, db.ErrCorrupt) {
-			a.skip("%v", err)
+			a.Skip("%v", err)
 		} else if err != nil {
 			return err
 		}
@@ -109,7 +110,7 @@ func (a *app) getCommand() *cobra.Command {
 			if img.Bytes() == nil {
 				return fmt.Errorf("%q was added with --index-only, so its file is not stored", info.Key)
 			}
-			out, err := binaryOutput()
+			out, err := console.BinaryOutput()
 			if err == nil {
 				_, err = out.Write(img.Bytes())
 			}
@@ -129,9 +130,9 @@ func (a *app) rmCommand() *cobra.Command {
 	return a.action(cmd, func(keys []string) error {
 		return a.changing(func(store *db.DB) error {
 			removed := 0
-			defer func() { a.result(nil, "removed %s", count(removed, "image")) }()
+			defer func() { a.Result(nil, "removed %s", console.Count(removed, "image")) }()
 			return a.removeAll(store, keys, func(key string) {
-				a.result(keyRow{name(key)}, "")
+				a.Result(keyRow{console.Name(key)}, "")
 				removed++
 			})
 		})
@@ -173,7 +174,7 @@ func (a *app) stored(store *db.DB, keys []string) (found []string, err error) {
 		for _, key := range keys {
 			switch key, err := resolve(tx, key); {
 			case errors.Is(err, db.ErrNotFound), errors.Is(err, db.ErrInvalidKey):
-				a.skip("%v", err)
+				a.Skip("%v", err)
 			case err != nil:
 				return err
 			case !slices.Contains(found, key):

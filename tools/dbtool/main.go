@@ -22,6 +22,9 @@ import (
 	"github.com/axialdb/axialdb/codec"
 	_ "github.com/axialdb/axialdb/codec/raster/heif" // HEIC and AVIF
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/disk"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/page"
 )
 
 func main() { os.Exit(run()) }
@@ -31,18 +34,18 @@ func run() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills
 
-	a := &app{ctx: ctx, console: newConsole(), memory: defaultMemory}
+	a := &app{ctx: ctx, Console: console.New(), memory: defaultMemory}
 	cmd, err := a.rootCommand().ExecuteC()
-	switch err = errors.Join(err, a.flush()); {
+	switch err = errors.Join(err, a.Flush()); {
 	case err != nil && !a.started:
-		a.warn("%v", err)
-		a.warn("see '%s --help'", cmd.CommandPath())
+		a.Warn("%v", err)
+		a.Warn("see '%s --help'", cmd.CommandPath())
 		return 2
 	case errors.Is(err, context.Canceled):
-		a.warn("interrupted")
+		a.Warn("interrupted")
 	case err != nil:
-		a.warn("%v", err)
-	case !a.skipped.Load():
+		a.Warn("%v", err)
+	case !a.Skipped.Load():
 		return 0
 	}
 	return 1
@@ -65,7 +68,7 @@ an image; and 2 for wrong usage.`,
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().StringVar(&a.dir, "db", "", "the store is in the folder `DIR`")
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON Lines")
+	root.PersistentFlags().BoolVar(&a.JSON, "json", false, "print JSON Lines")
 	_ = root.MarkPersistentFlagDirname("db")
 	cobra.EnableCommandSorting = false
 	group := func(title string, commands ...*cobra.Command) {
@@ -93,7 +96,7 @@ func version() string {
 
 // An app is one run of a command.
 type app struct {
-	*console
+	*console.Console
 	ctx     context.Context
 	started bool // from then on, an error is not one of usage
 
@@ -119,14 +122,14 @@ func (a *app) action(cmd *cobra.Command, do func(args []string) error) *cobra.Co
 
 // start ends the checks of usage, and refuses a page that could not be written.
 func (a *app) start() error {
-	if a.json && a.null {
+	if a.JSON && a.Null {
 		return errors.New("--json and -0 cannot go together")
 	}
 	if a.options.MaxPixels < 0 || a.options.MaxFileSize > math.MaxInt32 {
 		return errors.New("--max-pixels must not be negative, and --max-file-size must be under 2GiB")
 	}
 	if a.started = true; a.html != "" {
-		return pageOutput.check(a.html)
+		return page.Output.Check(a.html)
 	}
 	return nil
 }
@@ -163,4 +166,10 @@ func (a *app) viewing(use func(*db.DB, *db.Txn) error) error {
 	return a.reading(func(store *db.DB) error {
 		return store.View(a.ctx, func(tx *db.Txn) error { return use(store, tx) })
 	})
+}
+
+const defaultMemory = 1 << 30
+
+func (a *app) newDecoder(store *db.DB) *disk.Decoder {
+	return disk.NewDecoder(a.Console, store, a.options, int64(a.memory))
 }

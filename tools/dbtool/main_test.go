@@ -16,6 +16,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/axialdb/axialdb/codec/imagetest"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 )
 
 // dbtool runs the command, which TestMain has put on the path, to exit status 0.
@@ -45,7 +46,7 @@ func corpus(t *testing.T, folder string) string {
 }
 
 func TestEveryCommandHasAnExample(t *testing.T) {
-	for _, cmd := range (&app{console: newConsole()}).rootCommand().Commands() {
+	for _, cmd := range (&app{Console: console.New()}).rootCommand().Commands() {
 		if !strings.Contains(cmd.Example, "dbtool "+cmd.Name()) {
 			t.Errorf("%s has none", cmd.Name())
 		}
@@ -57,12 +58,12 @@ func FuzzName(f *testing.F) {
 		f.Add(s)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
-		encoded, err := json.Marshal(name(s))
+		encoded, err := json.Marshal(console.Name(s))
 		must(t, err)
 		var decoded string
 		must(t, json.Unmarshal(encoded, &decoded))
-		if utf8.ValidString(s) && decoded != s || plain(string(encoded)) != string(encoded) || plain(plain(s)) != plain(s) {
-			t.Errorf("%q is %q in JSON and %q as text", s, encoded, plain(s))
+		if utf8.ValidString(s) && decoded != s || console.Plain(string(encoded)) != string(encoded) || console.Plain(console.Plain(s)) != console.Plain(s) {
+			t.Errorf("%q is %q in JSON and %q as text", s, encoded, console.Plain(s))
 		}
 	})
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/axialdb/axialdb/codec/imagetest"
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/page"
 )
 
 var screenshots = flag.String("screenshots", "", "save a screenshot of each page in this `folder`")
@@ -108,14 +109,14 @@ func TestPagesInABrowser(t *testing.T) {
 	// Of thousands of groups the last can be reached, and few are laid out.
 	const groups = 3000
 	file := base64.StdEncoding.EncodeToString(imagetest.JPEG(imagetest.Scene(1, 160, 120), 70))
-	small := &thumbnail{ShownWidth: 240, ShownHeight: 180, Source: template.HTMLAttr(`src="data:image/jpeg;base64,` + file + `"`)}
-	many, path := &page{Title: "Many"}, filepath.Join(pages, "many.html")
+	small := &page.Thumbnail{ShownWidth: 240, ShownHeight: 180, Source: template.HTMLAttr(`src="data:image/jpeg;base64,` + file + `"`)}
+	many, path := &page.Page{Title: "Many"}, filepath.Join(pages, "many.html")
 	for i := range groups {
-		s := &section{Lead: &figure{Key: fmt.Sprint(i), Role: "keep", thumbnail: small}}
-		s.add(db.Match{Key: "copy"}, db.Rect{}, db.Rect{}).thumbnail = small
+		s := &page.Section{Lead: &page.Figure{Key: fmt.Sprint(i), Role: "keep", Thumbnail: small}}
+		s.Add(db.Match{Key: "copy"}, db.Rect{}, db.Rect{}).Thumbnail = small
 		many.Sections = append(many.Sections, s)
 	}
-	must(t, pageOutput.write(path, many.render))
+	must(t, page.Output.Write(path, many.Render))
 	shown := visit(ctx, t, path)
 	laidOut := evaluate[int](ctx, t, `[...document.querySelectorAll("section > div")].filter(e => e.checkVisibility({contentVisibilityAuto: true})).length`)
 	if shown != 2 || laidOut > groups/10 {

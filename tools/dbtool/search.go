@@ -10,12 +10,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/disk"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/page"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/walk"
 )
 
 type matchRow struct {
-	Query    name    `json:"query"`
-	Key      name    `json:"key"`
-	Distance float64 `json:"distance"`
+	Query    console.Name `json:"query"`
+	Key      console.Name `json:"key"`
+	Distance float64      `json:"distance"`
 	*overlap
 }
 
@@ -139,20 +143,20 @@ type answer struct {
 	query       string
 	matches     []db.Match
 	explanation db.Explanation
-	section     *section // with --html
+	section     *page.Section // with --html
 }
 
-func (s *search) run(d *decoder, tx *db.Txn, paths []string) error {
-	defer d.finish()
-	inputs, err := s.walk(paths)
+func (s *search) run(d *disk.Decoder, tx *db.Txn, paths []string) error {
+	defer d.Finish()
+	inputs, err := walk.Files(s.ctx, s.Console, paths, s.dir)
 	if err != nil {
 		return err
 	}
 	// Answers are printed in the order of the inputs, whichever ends first.
 	var mu sync.Mutex
 	waiting, next := map[int]*answer{}, 0
-	p, queries, matches := &page{Title: s.title}, 0, 0
-	err = s.inParallel(s.ctx, "searching", len(inputs), func(ctx context.Context, i int) error {
+	p, queries, matches := &page.Page{Title: s.title}, 0, 0
+	err = s.InParallel(s.ctx, "searching", len(inputs), func(ctx context.Context, i int) error {
 		found, err := s.answer(ctx, d, tx, inputs[i])
 		if err != nil {
 			return err
@@ -169,28 +173,28 @@ func (s *search) run(d *decoder, tx *db.Txn, paths []string) error {
 				p.Sections = append(p.Sections, found.section)
 			}
 		}
-		return s.flush()
+		return s.Flush()
 	})
 	if err != nil {
 		return err
 	}
-	if p.Summary = count(matches, "match") + " for " + count(queries, "image"); matches == 0 && s.forPeople() {
-		s.warn("%s", p.Summary)
+	if p.Summary = console.Count(matches, "match") + " for " + console.Count(queries, "image"); matches == 0 && s.ForPeople() {
+		s.Warn("%s", p.Summary)
 	}
 	if s.html == "" {
 		return nil
 	}
-	return p.write(d, tx)
+	return p.Write(s.ctx, d, tx, s.html)
 }
 
 // answer returns an empty one for a file that is not a sound image.
-func (s *search) answer(ctx context.Context, d *decoder, tx *db.Txn, in input) (*answer, error) {
-	query, err := d.decode(ctx, in)
+func (s *search) answer(ctx context.Context, d *disk.Decoder, tx *db.Txn, in walk.Input) (*answer, error) {
+	query, err := d.Decode(ctx, in)
 	if query == nil || err != nil {
 		return new(answer), err
 	}
-	defer query.release()
-	found := &answer{query: in.path}
+	defer query.Release()
+	found := &answer{query: in.Path}
 	options := []db.SearchOption{db.Prefix(s.prefix), db.Limit(s.most())}
 	if s.model != nil {
 		options = append(options, db.PlanBy(db.Planner(s.planner.value)))
@@ -198,16 +202,16 @@ func (s *search) answer(ctx context.Context, d *decoder, tx *db.Txn, in input) (
 	if s.explain {
 		options = append(options, db.Explain(&found.explanation))
 	}
-	if found.matches, err = s.find(tx, query.image, options...); errors.Is(err, db.ErrCorrupt) {
-		s.skipFile(in.path, err)
+	if found.matches, err = s.find(tx, query.Image, options...); errors.Is(err, db.ErrCorrupt) {
+		s.SkipFile(in.Path, err)
 	} else if err != nil {
 		return nil, err
 	}
 	if s.html != "" && len(found.matches) > 0 {
-		info := query.image.Info()
-		found.section = &section{Lead: &figure{Key: in.path, Role: "query", outside: &info}}
+		info := query.Image.Info()
+		found.section = &page.Section{Lead: &page.Figure{Key: in.Path, Role: "query", Outside: &info}}
 		for _, m := range found.matches {
-			found.section.add(m, m.Query, m.Stored).Layers = s.layersOf(d.store, tx, query.image, m.Key)
+			found.section.Add(m, m.Query, m.Stored).Layers = s.layersOf(d.Store, tx, query.Image, m.Key)
 		}
 	}
 	return found, nil
@@ -231,17 +235,17 @@ func (s *search) layersOf(store *db.DB, tx *db.Txn, query *db.Image, key string)
 
 func (s *search) print(found *answer) {
 	if len(found.matches) > 0 || s.explain {
-		s.result(nil, "%s", plain(found.query))
+		s.Result(nil, "%s", console.Plain(found.query))
 	}
 	for _, m := range found.matches {
-		row, remark := matchRow{Query: name(found.query), Key: name(m.Key), Distance: m.Distance}, ""
+		row, remark := matchRow{Query: console.Name(found.query), Key: console.Name(m.Key), Distance: m.Distance}, ""
 		if s.model == nil {
 			row.overlap = overlapOf(m)
 		}
 		if m.Orientation != 0 {
 			remark = fmt.Sprintf("  (%v)", m.Orientation)
 		}
-		s.keyed(m.Key, row, "  %.4f  %s%s", m.Distance, plain(m.Key), remark)
+		s.Keyed(m.Key, row, "  %.4f  %s%s", m.Distance, console.Plain(m.Key), remark)
 	}
 	if s.explain {
 		s.printExplanation(found.query, found.explanation)

@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/disk"
 )
 
 // A factsRow is an image's record without what is computed from its raster.
@@ -30,7 +32,7 @@ func factsOf(info db.Info, an db.Analysis) factsRow {
 
 type showRow struct {
 	factsRow
-	OnDisk       presence             `json:"on_disk"`
+	OnDisk       disk.Presence        `json:"on_disk"`
 	Signatures   [][]int8             `json:"signatures"`
 	Coefficients [][]float64          `json:"coefficients"`
 	Features     map[string][]float64 `json:"features"`
@@ -53,29 +55,29 @@ func (a *app) showCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			where, _ := locate(store, tx, info)
+			where, _ := disk.Locate(store, tx, info)
 			a.show(showRow{factsOf(info, analysis), where, analysis.Signatures, analysis.Coefficients, analysis.Features})
 			return nil
 		})
 	})
 }
 
-func (c *console) show(r showRow) {
-	c.result(r, "")
+func (a *app) show(r showRow) {
+	a.Result(r, "")
 	field := func(label, format string, args ...any) {
-		c.result(nil, "%-17s %s", label, fmt.Sprintf(format, args...))
+		a.Result(nil, "%-17s %s", label, fmt.Sprintf(format, args...))
 	}
-	field("key", "%s", plain(string(r.Key)))
-	field("picture", "%s, %dx%d, %s", r.Format, r.Width, r.Height, count(r.Frames, "frame"))
-	field("file", "%s, %s", size(r.Size), map[bool]string{false: "stored", true: "not stored"}[r.IndexOnly])
+	field("key", "%s", console.Plain(string(r.Key)))
+	field("picture", "%s, %dx%d, %s", r.Format, r.Width, r.Height, console.Count(r.Frames, "frame"))
+	field("file", "%s, %s", console.Size(r.Size), map[bool]string{false: "stored", true: "not stored"}[r.IndexOnly])
 	if !r.Modified.IsZero() {
 		field("modified", "%s", r.Modified.Format(time.RFC3339))
 	}
 	field("on disk", "%s", r.OnDisk)
 	field("sha256", "%s", r.SHA256)
-	field("tones", "%s, %s, %s", count(r.Colours, "colour"), count(r.Shades, "shade"), map[bool]string{false: "opaque", true: "transparent"}[r.Transparent])
+	field("tones", "%s, %s, %s", console.Count(r.Colours, "colour"), console.Count(r.Shades, "shade"), map[bool]string{false: "opaque", true: "transparent"}[r.Transparent])
 	if r.Metadata != nil {
-		field("metadata", "%s", plain(string(r.Metadata)))
+		field("metadata", "%s", console.Plain(string(r.Metadata)))
 	}
 	for i, coefficients := range r.Coefficients {
 		field(fmt.Sprint("coefficients ", i+1), "%s", numbers(coefficients, "%6.3f", 8))
@@ -84,7 +86,7 @@ func (c *console) show(r showRow) {
 		field(feature, "%s", numbers(r.Features[feature], "%6.3g", 8))
 	}
 	for _, feature := range slices.Sorted(maps.Keys(r.Vectors)) {
-		field(plain(feature), "%s", numbers(r.Vectors[feature], "%6.3g", 8))
+		field(console.Plain(feature), "%s", numbers(r.Vectors[feature], "%6.3g", 8))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 )
 
 type statsRow struct {
@@ -37,7 +38,7 @@ that searching takes. "Other" is the catalogue, the vectors and features, and wh
 		return a.viewing(func(store *db.DB, tx *db.Txn) error {
 			similar, err := a.loadIndexes(store, tx)
 			if errors.Is(err, db.ErrCorrupt) {
-				a.skip("the memory may be understated: %v", err)
+				a.Skip("the memory may be understated: %v", err)
 			} else if err != nil {
 				return err
 			}
@@ -46,7 +47,7 @@ that searching takes. "Other" is the catalogue, the vectors and features, and wh
 				return err
 			}
 			other := max(s.DiskBytes-s.FileBytes-s.RasterBytes-s.MetadataBytes, 0)
-			a.result(statsRow{
+			a.Result(statsRow{
 				s.Images, s.DiskBytes, s.FileBytes, s.RasterBytes, s.MetadataBytes, other,
 				s.MemoryBytes, similar, s.Basis, s.BasisSize, s.Format, s.Kernel,
 			}, `images      %d
@@ -60,8 +61,8 @@ memory      %s
   features  %s
 basis       %s, %d coefficients
 format      %d
-kernel      %s`, s.Images, size(s.DiskBytes), size(s.FileBytes), size(s.RasterBytes), size(s.MetadataBytes), size(other),
-				size(s.MemoryBytes), size(similar), size(s.MemoryBytes-similar), plain(s.Basis), s.BasisSize, s.Format, s.Kernel)
+kernel      %s`, s.Images, console.Size(s.DiskBytes), console.Size(s.FileBytes), console.Size(s.RasterBytes), console.Size(s.MetadataBytes), console.Size(other),
+				console.Size(s.MemoryBytes), console.Size(similar), console.Size(s.MemoryBytes-similar), console.Plain(s.Basis), s.BasisSize, s.Format, s.Kernel)
 			return nil
 		})
 	})

@@ -8,6 +8,7 @@ import (
 	"github.com/axialdb/axialdb/db"
 	"github.com/axialdb/axialdb/index"
 	"github.com/axialdb/axialdb/index/axial"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 )
 
 type trainRow struct {
@@ -44,17 +45,17 @@ searches, never their results. An interruption loses nothing.`,
 	}
 	return a.action(cmd, func([]string) error {
 		return a.changing(func(store *db.DB) error {
-			report, end := a.progress("training")
+			report, end := a.Progress("training")
 			how.Scheme, how.Progress = scheme.value, report
 			t, err := store.Train(a.ctx, how)
 			if end(); err != nil {
 				return err
 			}
-			a.result(trainRow(t), "trained %d coefficients by %s on %s", t.Size, t.Scheme, count(t.Sample, "image"))
+			a.Result(trainRow(t), "trained %d coefficients by %s on %s", t.Size, t.Scheme, console.Count(t.Sample, "image"))
 			if t.Held > 1 {
-				a.result(nil, "unrelated pairs pruned among %d others: %.4f%% by the old basis, %.4f%% by the new", t.Held, 100*(1-t.Before), 100*(1-t.After))
+				a.Result(nil, "unrelated pairs pruned among %d others: %.4f%% by the old basis, %.4f%% by the new", t.Held, 100*(1-t.Before), 100*(1-t.After))
 			} else {
-				a.result(nil, "there are too few images to measure how many pairs are pruned")
+				a.Result(nil, "there are too few images to measure how many pairs are pruned")
 			}
 			return nil
 		})

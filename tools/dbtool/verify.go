@@ -6,12 +6,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 )
 
 type damageRow struct {
-	Key     name `json:"key,omitempty"`
-	Error   name `json:"error"`
-	Derived bool `json:"derived"`
+	Key     console.Name `json:"key,omitempty"`
+	Error   console.Name `json:"error"`
+	Derived bool         `json:"derived"`
 }
 
 type reportRow struct {
@@ -25,15 +26,15 @@ func (a *app) printReport(done string, report db.Report, err error) error {
 		return err
 	}
 	for _, d := range report.Damage {
-		text := plain(d.Err.Error())
+		text := console.Plain(d.Err.Error())
 		if d.Key != "" {
-			text = plain(d.Key) + ": " + text
+			text = console.Plain(d.Key) + ": " + text
 		}
-		a.result(damageRow{name(d.Key), name(d.Err.Error()), d.Derived}, "%s", text)
-		a.skipped.Store(true)
+		a.Result(damageRow{console.Name(d.Key), console.Name(d.Err.Error()), d.Derived}, "%s", text)
+		a.Skipped.Store(true)
 	}
-	a.result(reportRow{report.Images, len(report.Damage)}, "%s %s; %s", count(report.Images, "image"), done, count(len(report.Damage), "problem"))
-	return a.flush()
+	a.Result(reportRow{report.Images, len(report.Damage)}, "%s %s; %s", console.Count(report.Images, "image"), done, console.Count(len(report.Damage), "problem"))
+	return a.Flush()
 }
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -50,11 +51,11 @@ func (a *app) verifyCommand() *cobra.Command {
 			err = a.printReport("sound", report, err)
 			switch {
 			case slices.ContainsFunc(report.Damage, func(d db.Damage) bool { return d.Key == "" && !d.Derived }):
-				a.warn("copy the sound images to a new store with 'dbtool salvage'")
+				a.Warn("copy the sound images to a new store with 'dbtool salvage'")
 			case slices.ContainsFunc(report.Damage, func(d db.Damage) bool { return d.Derived }):
-				a.warn("'dbtool rebuild' can mend derived records; 'add --force' or 'rm' any other damaged images")
+				a.Warn("'dbtool rebuild' can mend derived records; 'add --force' or 'rm' any other damaged images")
 			case len(report.Damage) > 0:
-				a.warn("store the damaged images again with 'dbtool add --force', or 'dbtool rm' them")
+				a.Warn("store the damaged images again with 'dbtool add --force', or 'dbtool rm' them")
 			}
 			return err
 		})

@@ -1,4 +1,4 @@
-package main
+package console
 
 import (
 	"fmt"
@@ -11,20 +11,20 @@ import (
 	"github.com/dustin/go-humanize/english"
 )
 
-// plain quotes text that a terminal would act on rather than show.
-func plain(s string) string {
+// Plain quotes text that a terminal would act on rather than show.
+func Plain(s string) string {
 	if !utf8.ValidString(s) || strings.ContainsFunc(s, func(r rune) bool { return !strconv.IsGraphic(r) }) {
 		return strconv.QuoteToGraphic(s)
 	}
 	return s
 }
 
-// A name is a key or a path in JSON. It may be any bytes.
-type name string
+// A Name is a key or a path in JSON. It may be any bytes.
+type Name string
 
 // MarshalJSON writes a byte that is not UTF-8 as a lone surrogate, as Python does
 // in file names. Package json would write U+FFFD, and so name another file.
-func (n name) MarshalJSON() ([]byte, error) { //nolint:unparam // it is json.Marshaler
+func (n Name) MarshalJSON() ([]byte, error) { //nolint:unparam // it is json.Marshaler
 	out := append(make([]byte, 0, len(n)+2), '"')
 	for s := string(n); s != ""; {
 		r, width := utf8.DecodeRuneInString(s)
@@ -45,7 +45,8 @@ func (n name) MarshalJSON() ([]byte, error) { //nolint:unparam // it is json.Mar
 	return append(out, '"'), nil
 }
 
-// count is "1 image" or "2 images".
-func count(n int, noun string) string { return english.Plural(n, noun, "") }
+// Count is "1 image" or "2 images".
+func Count(n int, noun string) string { return english.Plural(n, noun, "") }
 
-func size[N int | int64](bytes N) string { return humanize.IBytes(uint64(bytes)) }
+// Size is "1.5 MiB".
+func Size[N int | int64](bytes N) string { return humanize.IBytes(uint64(bytes)) }

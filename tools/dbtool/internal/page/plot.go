@@ -1,18 +1,21 @@
-package main
+package page
 
 import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/axialdb/axialdb/tools/dbtool/internal/outfile"
 )
 
 const plotMark = `<svg xmlns="http://www.w3.org/2000/svg" class="dbtool"`
 
-var plotOutput = output{"a plot by dbtool", startsWith(plotMark)}
+// PlotOutput is the kind of file that a plot is.
+var PlotOutput = outfile.Kind{Name: "a plot by dbtool", Recognise: outfile.StartsWith(plotMark)}
 
-// plot draws an order distribution in oblique projection: for each class, from
+// Plot draws an order distribution in oblique projection: for each class, from
 // the back, the curve of the share of images within a threshold.
-func plot(w io.Writer, feature string, counts [][]int64) error {
+func Plot(w io.Writer, feature string, counts [][]int64) error {
 	// All three coordinates are from 0 to 1.
 	at := func(threshold, class, share float64) (x, y float64) {
 		return 80 + 420*threshold + 190*class, 450 - 170*class - 220*share

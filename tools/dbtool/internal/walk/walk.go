@@ -1,27 +1,32 @@
-package main
+// Package walk lists the files that PATHs name or hold.
+package walk
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 )
 
-// An input is a file to read as an image.
-type input struct {
-	path string // absolute
-	stamp
+// An Input is a file to read as an image.
+type Input struct {
+	Path string // absolute
+	Stamp
 
-	// expected is false for a file that was only met in a folder and is not
+	// Expected is false for a file that was only met in a folder and is not
 	// named like an image. If it is not one, it is passed over in silence.
-	expected bool
+	Expected bool
 }
 
-// A stamp tells whether a file has changed, without reading it.
-type stamp struct{ size, modified int64 }
+// A Stamp tells whether a file has changed, without reading it.
+type Stamp struct{ Size, Modified int64 }
 
-func stampOf(info fs.FileInfo) stamp { return stamp{info.Size(), info.ModTime().UnixNano()} }
+// StampOf returns the stamp of a file.
+func StampOf(info fs.FileInfo) Stamp { return Stamp{info.Size(), info.ModTime().UnixNano()} }
 
 func namedLikeImage(base string) bool {
 	switch strings.ToLower(filepath.Ext(base)) {
@@ -32,9 +37,9 @@ func namedLikeImage(base string) bool {
 	return false
 }
 
-// absolute returns the paths as keys start. One that is wrong is left for walk
+// Absolute returns the paths as keys start. One that is wrong is left for walk
 // to report.
-func absolute(paths []string) (roots []string, err error) {
+func Absolute(paths []string) (roots []string, err error) {
 	for _, path := range paths {
 		if path != "" { // an unset variable does not mean the current folder
 			if path, err = filepath.Abs(path); err != nil {
@@ -46,47 +51,48 @@ func absolute(paths []string) (roots []string, err error) {
 	return roots, nil
 }
 
-// within is the start of every path in a folder.
-func within(folder string) string {
+// Within is the start of every path in a folder.
+func Within(folder string) string {
 	return strings.TrimSuffix(folder, string(filepath.Separator)) + string(filepath.Separator)
 }
 
-// walk lists the files that paths name or hold, each once. Within a folder it
+// Files lists the files that paths name or hold, each once. Within a folder it
 // follows links to files but not to folders, so it cannot loop.
-func (a *app) walk(paths []string) ([]input, error) {
-	roots, err := absolute(paths)
+func Files(ctx context.Context, c *console.Console, paths []string, store string) ([]Input, error) {
+	roots, err := Absolute(paths)
 	if err != nil {
 		return nil, err
 	}
-	w := walker{app: a}
+	w := walker{Console: c, ctx: ctx}
 	if len(roots) > 1 {
 		w.seen = map[string]bool{}
 	}
-	w.store, _ = os.Stat(a.dir)
+	w.store, _ = os.Stat(store)
 	for _, root := range roots {
 		if info, err := os.Stat(root); err != nil {
-			a.skipFile(root, err)
+			c.SkipFile(root, err)
 		} else if info.IsDir() {
 			w.folder(root, info)
 		} else {
-			w.file(input{root, stampOf(info), true})
+			w.file(Input{root, StampOf(info), true})
 		}
 	}
-	return w.inputs, a.ctx.Err()
+	return w.inputs, ctx.Err()
 }
 
 type walker struct {
-	*app
+	*console.Console
+	ctx    context.Context
 	store  fs.FileInfo
 	seen   map[string]bool // nil if no path can come twice
-	inputs []input
+	inputs []Input
 }
 
-func (w *walker) file(in input) {
-	if w.seen[in.path] {
+func (w *walker) file(in Input) {
+	if w.seen[in.Path] {
 		return
 	} else if w.seen != nil {
-		w.seen[in.path] = true
+		w.seen[in.Path] = true
 	}
 	w.inputs = append(w.inputs, in)
 }
@@ -99,24 +105,24 @@ func (w *walker) folder(path string, info fs.FileInfo) {
 	}
 	entries, err := os.ReadDir(path)
 	if err != nil {
-		w.skipFile(path, err)
+		w.SkipFile(path, err)
 	}
-	start := within(path)
+	start := Within(path)
 	for _, entry := range entries {
 		path, expected := start+entry.Name(), namedLikeImage(entry.Name())
 		info, err := os.Stat(path)
 		switch link := entry.Type()&fs.ModeSymlink != 0; {
 		case err != nil && link:
 			if expected {
-				w.warn("%s: passed over a broken link", plain(path))
+				w.Warn("%s: passed over a broken link", console.Plain(path))
 			}
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
-			w.skipFile(path, err)
+			w.SkipFile(path, err)
 		case entry.IsDir():
 			w.folder(path, info)
 		case info.Mode().IsRegular():
-			w.file(input{path, stampOf(info), expected})
+			w.file(Input{path, StampOf(info), expected})
 		}
 	}
 }

@@ -1,4 +1,5 @@
-package main
+// Package outfile writes a file whole, and never over one of another kind.
+package outfile
 
 import (
 	"bufio"
@@ -10,14 +11,15 @@ import (
 	"path/filepath"
 )
 
-// An output is a kind of file that we write. It replaces an older one of its
+// A Kind is a kind of file that we write. It replaces an older one of its
 // kind, or an empty file, and nothing else.
-type output struct {
-	kind      string
-	recognise func(io.Reader) bool
+type Kind struct {
+	Name      string
+	Recognise func(io.Reader) bool
 }
 
-func startsWith(mark string) func(io.Reader) bool {
+// StartsWith recognises a file by its first bytes.
+func StartsWith(mark string) func(io.Reader) bool {
 	return func(r io.Reader) bool {
 		start := make([]byte, len(mark))
 		_, err := io.ReadFull(r, start)
@@ -25,8 +27,8 @@ func startsWith(mark string) func(io.Reader) bool {
 	}
 }
 
-// check tells early whether write would refuse a path.
-func (o output) check(path string) error {
+// Check tells early whether write would refuse a path.
+func (o Kind) Check(path string) error {
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		_, err = os.Stat(filepath.Dir(path))
@@ -40,16 +42,16 @@ func (o output) check(path string) error {
 			return err
 		}
 		defer f.Close() //nolint:errcheck // only read
-		if info.Size() == 0 || o.recognise(f) {
+		if info.Size() == 0 || o.Recognise(f) {
 			return nil
 		}
 	}
-	return fmt.Errorf("%q exists and is not %s; choose another name", path, o.kind)
+	return fmt.Errorf("%q exists and is not %s; choose another name", path, o.Name)
 }
 
-// write makes the file appear only once it is whole.
-func (o output) write(path string, fill func(io.Writer) error) error {
-	if err := o.check(path); err != nil {
+// Write makes the file appear only once it is whole.
+func (o Kind) Write(path string, fill func(io.Writer) error) error {
+	if err := o.Check(path); err != nil {
 		return err
 	}
 	f, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*.part")
@@ -71,11 +73,4 @@ func (o output) write(path string, fill func(io.Writer) error) error {
 		_, _ = dir.Sync(), dir.Close()
 	}
 	return nil
-}
-
-func binaryOutput() (*os.File, error) {
-	if isTerminal(os.Stdout) {
-		return nil, errors.New("the output is binary; redirect it to a file")
-	}
-	return os.Stdout, nil
 }

@@ -1,4 +1,4 @@
-package main
+package disk
 
 import (
 	"errors"
@@ -7,14 +7,14 @@ import (
 	"syscall"
 )
 
-// identify returns a file's identity and its number of hard links.
-func identify(path string, _ fs.FileInfo) (id identity, links int, err error) {
+// Identify returns a file's identity and its number of hard links.
+func Identify(path string, _ fs.FileInfo) (id Identity, links int, err error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return id, 0, err
 	}
 	var stat syscall.ByHandleFileInformation
 	err = errors.Join(syscall.GetFileInformationByHandle(syscall.Handle(f.Fd()), &stat), f.Close())
-	id = identity{uint64(stat.VolumeSerialNumber), uint64(stat.FileIndexHigh)<<32 | uint64(stat.FileIndexLow)}
+	id = Identity{uint64(stat.VolumeSerialNumber), uint64(stat.FileIndexHigh)<<32 | uint64(stat.FileIndexLow)}
 	return id, int(stat.NumberOfLinks), err
 }

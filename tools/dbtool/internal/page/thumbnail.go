@@ -1,4 +1,4 @@
-package main
+package page
 
 import (
 	"bytes"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/disk"
 )
 
 // shownSide is the long side of a picture on the page, as in page.html.
@@ -26,7 +27,8 @@ func thumbnailSide(pictures int) int {
 	return shownSide * 2 / 3
 }
 
-type thumbnail struct {
+// A Thumbnail is a picture as a page shows it.
+type Thumbnail struct {
 	Info                    db.Info
 	ShownWidth, ShownHeight int
 	Source                  template.HTMLAttr // src, with the JPEG file in it
@@ -39,18 +41,18 @@ func fit(info db.Info, side int) (width, height int) {
 	return max(info.Width*side/long, 1), max(info.Height*side/long, 1)
 }
 
-// thumbnail draws the stored image under a key, or the outside file at it.
-func (d *decoder) thumbnail(ctx context.Context, tx *db.Txn, key string, outside *db.Info, side int) *thumbnail {
-	t, where := new(thumbnail), current
+// newThumbnail draws the stored image under a key, or the outside file at it.
+func newThumbnail(ctx context.Context, d *disk.Decoder, tx *db.Txn, key string, outside *db.Info, side int) *Thumbnail {
+	t, where := new(Thumbnail), disk.Current
 	var err error
 	if outside != nil {
 		t.Info = *outside
 		t.Info.Key = key
 	} else if t.Info, err = tx.Stat(key); err == nil {
-		where, _ = locate(d.store, tx, t.Info)
+		where, _ = disk.Locate(d.Store, tx, t.Info)
 	}
 	if t.ShownWidth, t.ShownHeight = fit(t.Info, shownSide); err == nil {
-		t.Source, err = d.draw(ctx, tx, t.Info, where, side)
+		t.Source, err = draw(ctx, d, tx, t.Info, where, side)
 	}
 	if err != nil && outside == nil { // the store still has a small picture
 		if img, failed := tx.Get(key); failed == nil {
@@ -64,23 +66,23 @@ func (d *decoder) thumbnail(ctx context.Context, tx *db.Txn, key string, outside
 	return t
 }
 
-func (d *decoder) draw(ctx context.Context, tx *db.Txn, info db.Info, where presence, side int) (template.HTMLAttr, error) {
-	release, err := d.files.take(ctx, int64(info.Size))
+func draw(ctx context.Context, d *disk.Decoder, tx *db.Txn, info db.Info, where disk.Presence, side int) (template.HTMLAttr, error) {
+	release, err := d.Files.Take(ctx, int64(info.Size))
 	if err != nil {
 		return "", err
 	}
 	defer release()
-	data, err := d.contents(tx, info, where)
+	data, err := d.Contents(tx, info, where)
 	if err != nil {
 		return "", err
 	}
-	done, err := d.roomToDecode(ctx, data)
+	done, err := d.RoomToDecode(ctx, data)
 	if err != nil {
 		return "", err
 	}
 	defer done()
 	width, height := fit(info, min(side, max(info.Width, info.Height)))
-	p, err := raster.DecodePicture(data, width, height, d.limits())
+	p, err := raster.DecodePicture(data, width, height, d.Limits())
 	if err != nil {
 		return "", err
 	}
