@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"iter"
 	"math"
 )
 
@@ -118,6 +119,18 @@ func (b *BackupReader) checked(n int64) ([]byte, error) {
 		return nil, fmt.Errorf("%w backup: a checksum is wrong", ErrMalformed)
 	}
 	return block, nil
+}
+
+// All yields the images of a whole backup. An error is the last thing that it yields.
+func (b *BackupReader) All() iter.Seq2[*BackupImage, error] {
+	return func(yield func(*BackupImage, error) bool) {
+		for {
+			img, err := b.Read()
+			if errors.Is(err, io.EOF) || !yield(img, err) || err != nil {
+				return
+			}
+		}
+	}
 }
 
 // Read returns the next image, or io.EOF at the end of a whole backup.

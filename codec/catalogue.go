@@ -10,26 +10,50 @@ type Entry struct {
 	Width, Height int
 	Size          int   // of the file, stored or not
 	ModTime       int64 // the caller's, in nanoseconds since 1970; 0 if none
-	Stored        Sizes
+	Parts         []Part
 }
 
-// Sizes are the lengths of an image's records, in bytes. File is zero if only
-// the index is kept.
-type Sizes struct{ File, Raster, Metadata, Attached int }
+// A Part is something that is stored of an image, such as its file or its raster.
+type Part struct {
+	Kind byte   // the first byte of its record's name
+	ID   uint64 // the rest of that name
+	Size int    // in bytes
+}
+
+// Part returns the entry's part of some kind. Its size is 0 if there is none.
+func (e *Entry) Part(kind byte) Part {
+	for _, part := range e.Parts {
+		if part.Kind == kind {
+			return part
+		}
+	}
+	return Part{Kind: kind}
+}
+
+// partKinds are those of the file, the raster, the metadata and the attached vectors.
+const partKinds = "frme"
 
 // Append appends e to b.
 func (e *Entry) Append(b []byte) []byte {
 	b = appendBytes(appendUints(b, e.ID, uint64(e.ModTime)), e.Format)
-	return appendUints(b, uint64(e.Width), uint64(e.Height), uint64(e.Size),
-		uint64(e.Stored.File), uint64(e.Stored.Raster), uint64(e.Stored.Metadata), uint64(e.Stored.Attached))
+	b = appendUints(b, uint64(e.Width), uint64(e.Height), uint64(e.Size))
+	for _, kind := range []byte(partKinds) {
+		b = appendUints(b, uint64(e.Part(kind).Size))
+	}
+	return b
 }
 
 // Decode reverses Append.
 func (e *Entry) Decode(b []byte) error {
 	in := reader{rest: b}
-	e.ID, e.ModTime, e.Format = in.uint(), int64(in.uint()), string(in.bytes())
-	for _, n := range []*int{&e.Width, &e.Height, &e.Size, &e.Stored.File, &e.Stored.Raster, &e.Stored.Metadata, &e.Stored.Attached} {
+	*e = Entry{ID: in.uint(), ModTime: int64(in.uint()), Format: string(in.bytes())}
+	for _, n := range []*int{&e.Width, &e.Height, &e.Size} {
 		*n = in.upTo(math.MaxInt32)
+	}
+	for _, kind := range []byte(partKinds) {
+		if size := in.upTo(math.MaxInt32); size > 0 {
+			e.Parts = append(e.Parts, Part{kind, e.ID, size})
+		}
 	}
 	return in.finish("catalogue entry")
 }
@@ -44,6 +68,11 @@ type Mark struct {
 	Images, Digest uint64
 }
 
+// SameImages reports whether two marks identify the same images.
+func (m *Mark) SameImages(other Mark) bool {
+	return m.Images == other.Images && m.Digest == other.Digest
+}
+
 func (m *Mark) numbers() []*uint64 { return []*uint64{&m.Commit, &m.NextID, &m.Images, &m.Digest} }
 
 // A Head sums up a store as of one commit.
@@ -51,7 +80,7 @@ type Head struct {
 	Mark
 
 	FileBytes, RasterBytes, MetadataBytes uint64
-	LoggedBytes                           uint64 // how much of the value logs those take
+	LargeBytes                            uint64 // what those take as large values
 	LargestRecord                         uint64 // the longest body that the store has ever held
 
 	// What remained of images removed up to the commit Swept is gone, and so is
@@ -71,7 +100,7 @@ type Training struct {
 
 func (h *Head) numbers() []*uint64 {
 	return append(h.Mark.numbers(),
-		&h.FileBytes, &h.RasterBytes, &h.MetadataBytes, &h.LoggedBytes, &h.LargestRecord,
+		&h.FileBytes, &h.RasterBytes, &h.MetadataBytes, &h.LargeBytes, &h.LargestRecord,
 		&h.Swept, &h.Forgotten, &h.Basis, &h.Rebase, &h.Review)
 }
 

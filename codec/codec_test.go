@@ -82,14 +82,14 @@ func FuzzVector(f *testing.F) {
 }
 
 func FuzzEntry(f *testing.F) {
-	fuzzRecord(f, &codec.Entry{ID: 1 << 40, Format: "png", Width: 3, Height: 4, Size: 5, ModTime: -6, Stored: codec.Sizes{File: 5, Raster: 7, Metadata: 8, Attached: 9}})
+	fuzzRecord(f, &codec.Entry{ID: 1 << 40, Format: "png", Width: 3, Height: 4, Size: 5, ModTime: -6, Parts: []codec.Part{{Kind: 'f', ID: 1 << 40, Size: 5}, {Kind: 'r', ID: 1 << 40, Size: 7}}})
 }
 
 var mark = codec.Mark{Commit: 1, NextID: 2, Images: 3, Digest: 1 << 63}
 
 func FuzzHead(f *testing.F) {
 	fuzzRecord(f, &codec.Head{
-		Mark: mark, FileBytes: 4, RasterBytes: 5, MetadataBytes: 6, LoggedBytes: 7, LargestRecord: 20, Swept: 8, Forgotten: 9,
+		Mark: mark, FileBytes: 4, RasterBytes: 5, MetadataBytes: 6, LargeBytes: 7, LargestRecord: 20, Swept: 8, Forgotten: 9,
 		Training: codec.Training{Basis: 10, Scheme: "pca", Rebase: 11, Review: 12},
 	})
 }

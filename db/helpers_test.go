@@ -13,6 +13,8 @@ import (
 
 	"github.com/axialdb/axialdb/codec/imagetest"
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/db/internal/engine"
+	"github.com/axialdb/axialdb/db/internal/hook"
 )
 
 func check(t testing.TB, err error) {
@@ -53,6 +55,18 @@ func open(t testing.TB, dir string, options *db.Options) *db.DB {
 	t.Helper()
 	store, err := db.Open(dir, options)
 	check(t, err)
+	return verified(t, store)
+}
+
+// openOn is open for any engine.
+func openOn(t testing.TB, e engine.Engine, options *db.Options) *db.DB {
+	t.Helper()
+	store, err := hook.Open(t.Context(), "a test's store", options, func() (engine.Engine, error) { return e, nil })
+	check(t, err)
+	return verified(t, store.(*db.DB))
+}
+
+func verified(t testing.TB, store *db.DB) *db.DB {
 	t.Cleanup(func() {
 		if _, err := store.Verify(context.Background()); err != nil && !errors.Is(err, db.ErrClosed) {
 			t.Error("verify:", err)

@@ -3,99 +3,79 @@ package db
 import (
 	"bytes"
 	"cmp"
-	"fmt"
+	"context"
 	"image"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/axialdb/axialdb/codec"
-	"github.com/axialdb/axialdb/codec/raster"
-	"github.com/axialdb/axialdb/index/feature"
-	"github.com/axialdb/axialdb/index/feature/builtin"
-	"github.com/axialdb/axialdb/index/feature/confirm"
+	"github.com/axialdb/axialdb/db/internal/content"
+	"github.com/axialdb/axialdb/db/internal/records"
+	"github.com/axialdb/axialdb/db/internal/txn"
 )
 
 // An Image is a decoded picture, ready to store or to search by. It never
 // changes, so goroutines, transactions and stores can share it.
-type Image struct {
-	picture   *picture
-	file      []byte
-	metadata  []byte
-	modTime   int64 // as in codec.Entry
-	attached  []codec.Named
-	unchecked []string // the names of those that the caller attached
+type Image struct{ content content.Image }
+
+// Decode reads an image file with no store open. Of the options, which may be nil,
+// only the limits and IndexOnly apply.
+func Decode(ctx context.Context, data []byte, options *Options) (*Image, error) {
+	config, err := options.config()
+	if err != nil {
+		return nil, err
+	}
+	return decode(ctx, config.Workshop, data, options != nil && options.IndexOnly)
 }
 
-// A picture is a raster and what is derived from it, each part on first use.
-type picture struct {
-	raster     *raster.Raster
-	size       int // of the file
-	packed     func() []byte
-	signatures func() []feature.Signature
-	builtin    func() []byte
-	custom     sync.Map // from a *knownFeature to its []float32
-	vector     atomic.Pointer[vector]
-	queries    map[bool]func() *feature.Query // by whether any orientation matches
-}
-
-// newPicture takes the encoded raster too, if the caller has it.
-func newPicture(r *raster.Raster, packed []byte, size int) *picture {
-	p := &picture{raster: r, size: size, queries: map[bool]func() *feature.Query{}}
-	p.packed = func() []byte { return packed }
-	if packed == nil {
-		p.packed = sync.OnceValue(func() []byte { return codec.AppendRaster(make([]byte, 0, 12<<10), r) })
+func decode(ctx context.Context, w *content.Workshop, data []byte, indexOnly bool) (*Image, error) {
+	img, err := w.Decode(ctx, data)
+	if err != nil {
+		return nil, err
 	}
-	p.signatures = sync.OnceValue(func() []feature.Signature { return feature.Signatures(r) })
-	p.builtin = sync.OnceValue(func() []byte { return builtin.Extract(r) })
-	for _, turned := range []bool{false, true} {
-		p.queries[turned] = sync.OnceValue(func() *feature.Query { return feature.NewQuery(r, turned) })
+	if !indexOnly {
+		img.File = bytes.Clone(data)
 	}
-	return p
+	return &Image{*img}, nil
 }
 
 // Decode reads an image file. This is the slow part of storing or searching, so
 // call it outside any transaction, from as many goroutines as you like. It does
 // not keep data.
 func (db *DB) Decode(data []byte) (*Image, error) {
-	if err := db.usable(); err != nil {
+	return db.DecodeContext(context.Background(), data)
+}
+
+// DecodeContext is [DB.Decode] that stops when ctx ends.
+func (db *DB) DecodeContext(ctx context.Context, data []byte) (*Image, error) {
+	if err := db.set.Usable(); err != nil {
 		return nil, err
 	}
-	r, err := raster.Decode(data, db.options.limits())
+	img, err := decode(ctx, db.set.Workshop, data, db.options.IndexOnly)
+	if err == nil && !db.options.ReadOnly {
+		err = db.set.Prepare(&img.content)
+	}
 	if err != nil {
 		return nil, err
-	}
-	img := &Image{picture: newPicture(r, nil, len(data))}
-	if !db.options.IndexOnly {
-		img.file = bytes.Clone(data)
-	}
-	if !db.options.ReadOnly { // do a Put's work ahead of its transaction
-		img.picture.packed()
-		img.picture.vectorIn(db.basis.Load())
-		if err := db.features.complete(new(codec.Features), img.picture); err != nil {
-			return nil, err
-		}
 	}
 	return img, nil
 }
 
 // Bytes returns the image's file, or nil if it was decoded or stored with
 // [Options.IndexOnly]. The caller must not change it.
-func (img *Image) Bytes() []byte { return img.file }
+func (img *Image) Bytes() []byte { return img.content.File }
 
 // Picture returns what the store keeps of the image even if it is index-only: the
 // upright picture, averaged to 96 by 96 pixels whatever its shape.
-func (img *Image) Picture() image.Image { return rasterImage(img.picture.raster) }
+func (img *Image) Picture() image.Image { return img.content.RGBA() }
 
 // MaxMetadataSize is the most metadata that an image can have, in bytes.
-const MaxMetadataSize = 1 << 20
+const MaxMetadataSize = txn.MaxMetadataSize
 
 // WithMetadata returns the same image with a copy of the caller's own bytes
 // attached, which Put stores and the database never interprets.
 func (img *Image) WithMetadata(metadata []byte) *Image {
 	with := img.clone()
-	with.metadata = append([]byte(nil), metadata...)
+	with.content.Metadata = append([]byte(nil), metadata...)
 	return with
 }
 
@@ -104,9 +84,7 @@ func (img *Image) WithMetadata(metadata []byte) *Image {
 // 2262, and [Txn.List] reads it at no extra cost.
 func (img *Image) WithModTime(t time.Time) *Image {
 	with := img.clone()
-	if with.modTime = t.UnixNano(); t.IsZero() {
-		with.modTime = 0
-	}
+	with.content.ModTime = content.ModTime(t)
 	return with
 }
 
@@ -114,20 +92,13 @@ func (img *Image) WithModTime(t time.Time) *Image {
 // elsewhere, as its value of a [Feature] that has no Extract. Put and the searches
 // check it.
 func (img *Image) WithVector(feature string, vector []float32) *Image {
-	with := img.clone()
-	with.attached = withNamed(with.attached, codec.Named{Name: feature, Floats: slices.Clone(vector)})
-	with.unchecked = append(slices.Clip(with.unchecked), feature)
-	return with
+	return &Image{img.clone().content.WithVector(feature, slices.Clone(vector))}
 }
 
-func (img *Image) withoutFile() *Image {
-	without := img.clone()
-	without.file = nil
-	return without
-}
-
-// clone leaves a nil image for check to report.
+// clone leaves a nil image for Put and the searches to report.
 func (img *Image) clone() *Image { return new(*cmp.Or(img, new(Image))) }
+
+func (img *Image) inner() *content.Image { return &img.clone().content }
 
 // Info describes an image without its pixels.
 type Info struct {
@@ -141,46 +112,19 @@ type Info struct {
 }
 
 // Info describes the image.
-func (img *Image) Info() Info { return newInfo(img.entry(), bytes.Clone(img.metadata)) }
-
-func (img *Image) entry() codec.Entry {
-	r := img.picture.raster
-	return codec.Entry{
-		Format: r.Format, Width: r.Width, Height: r.Height, Size: img.picture.size, ModTime: img.modTime,
-		Stored: codec.Sizes{File: len(img.file)},
-	}
+func (img *Image) Info() Info {
+	info := newInfo(new(img.content.Entry("")), bytes.Clone(img.content.Metadata))
+	info.IndexOnly = img.content.File == nil
+	return info
 }
 
-func newInfo(e codec.Entry, metadata []byte) Info {
-	info := Info{Format: e.Format, Width: e.Width, Height: e.Height, Size: e.Size, IndexOnly: e.Stored.File == 0, Metadata: metadata}
+func newInfo(e *records.Entry, metadata []byte) Info {
+	info := Info{
+		Key: e.Key, Format: e.Format, Width: e.Width, Height: e.Height, Size: e.Size,
+		IndexOnly: !e.Has(records.File), Metadata: metadata,
+	}
 	if e.ModTime != 0 {
 		info.ModTime = time.Unix(0, e.ModTime)
 	}
 	return info
-}
-
-func (img *Image) check() error {
-	if img == nil || img.picture == nil {
-		return fmt.Errorf("%w: the image did not come from Decode or Get", ErrInvalidArgument)
-	}
-	return nil
-}
-
-// A Confirmation is the verdict of [DB.Confirm].
-type Confirmation struct {
-	Same   bool
-	Reason string          // why not, for people
-	Where  image.Rectangle // the worst difference, in the smaller picture's pixels
-}
-
-// Confirm compares two image files at the smaller one's full resolution. It
-// accepts re-encoding and resizing, and rejects a local difference such as one
-// digit of an invoice, which no search can see. Call it before deleting anything
-// because of a match at [Same].
-func (db *DB) Confirm(a, b []byte) (Confirmation, error) {
-	if err := db.usable(); err != nil {
-		return Confirmation{}, err
-	}
-	result, err := confirm.Files(a, b, db.options.limits())
-	return Confirmation(result), err
 }

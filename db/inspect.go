@@ -4,7 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/axialdb/axialdb/codec"
+	"github.com/axialdb/axialdb/db/internal/content"
+	"github.com/axialdb/axialdb/db/internal/txn"
 	"github.com/axialdb/axialdb/index"
 )
 
@@ -29,34 +30,35 @@ type Analysis struct {
 
 // Analyse returns what the store computes from an image, stored or not.
 func (db *DB) Analyse(img *Image) (Analysis, error) {
-	if err := cmp.Or(db.usable(), img.check()); err != nil {
+	if err := cmp.Or(db.set.Usable(), img.inner().Check()); err != nil {
 		return Analysis{}, err
 	}
-	r := img.picture.raster
+	r := img.content.Raster
 	a := Analysis{
 		SHA256: r.Hash, Colours: r.Colours, Shades: r.Shades, Frames: r.Frames, Transparent: r.Alpha != nil,
 		Features: map[string][]float64{}, Vectors: map[string][]float32{},
 	}
-	for _, s := range img.picture.signatures() {
+	basis := db.set.Current().Basis.Basis.Basis
+	for _, s := range img.content.Signatures() {
 		a.Signatures = append(a.Signatures, s[:])
-		a.Coefficients = append(a.Coefficients, db.basis.Load().Basis.Basis.Coefficients(index.Floats(&s)))
+		a.Coefficients = append(a.Coefficients, basis.Coefficients(index.Floats(&s)))
 	}
-	var computed codec.Features
-	err := db.features.complete(&computed, img.picture)
-	for i, value := range db.features.values(nil, &computed, nil) {
-		if f := db.features[i]; f.custom == nil {
-			a.Features[f.Name()] = f.Elements(value)
+	values, computed, err := db.set.Features.Values(&img.content)
+	if err != nil {
+		return Analysis{}, err
+	}
+	for i, f := range db.set.Features {
+		if f.Custom == nil {
+			a.Features[f.Name()] = f.Elements(values[i])
 		}
 	}
 	for _, v := range computed.Custom {
-		for _, x := range v.Floats {
-			a.Features[v.Name] = append(a.Features[v.Name], float64(x))
-		}
+		a.Features[v.Name] = each(v.Floats, func(x float32) float64 { return float64(x) })
 	}
-	for _, v := range img.attached {
+	for _, v := range img.content.Attached {
 		a.Vectors[v.Name] = slices.Clone(v.Floats)
 	}
-	return a, err
+	return a, nil
 }
 
 // A Comparison says why two images do or do not match.
@@ -79,27 +81,41 @@ type Measure struct {
 	Distance float64
 }
 
-// Compare measures two images, stored or not, in every way. Of the options, only
-// AnyOrientation has an effect.
-func (db *DB) Compare(a, b *Image, options ...SearchOption) (c Comparison, err error) {
-	s, err := newSearch(options)
-	if err = cmp.Or(db.usable(), a.check(), b.check(), err); err != nil {
-		return c, err
+// Compare measures two images in every way that is built in, with no store open. Of
+// the options, only AnyOrientation has an effect.
+func Compare(a, b *Image, options ...SearchOption) (Comparison, error) {
+	return compare(content.Builtin(), a.inner(), b.inner(), options)
+}
+
+// Compare is the function [Compare] with the store's own features too.
+func (db *DB) Compare(a, b *Image, options ...SearchOption) (Comparison, error) {
+	features := db.set.Features
+	if err := cmp.Or(db.set.Usable(), features.CheckAttached(a.inner()), features.CheckAttached(b.inner())); err != nil {
+		return Comparison{}, err
 	}
-	query := a.picture.queries[s.turned]()
-	c.Match, _ = (&copies{query: query, threshold: 1}).compare("", b.picture.raster)
-	for _, l := range query.Layers(b.picture.raster, c.Orientation) {
+	return compare(features, a.inner(), b.inner(), options)
+}
+
+func compare(features content.Features, a, b *content.Image, options []SearchOption) (Comparison, error) {
+	s, err := newSearch(options)
+	if err := cmp.Or(a.Check(), b.Check(), err); err != nil {
+		return Comparison{}, err
+	}
+	query := a.Query(s.anyOrientation)
+	match, _ := txn.Compare(query, b.Raster, 1)
+	c := Comparison{Match: Match(match)}
+	for _, l := range query.Layers(b.Raster, c.Orientation) {
 		c.Layers = append(c.Layers, Measure(l))
 	}
-	var values [2][][]byte
-	for i, img := range []*Image{a, b} {
-		if values[i], _, err = db.valuesOf(img, db.features); err != nil {
-			return Comparison{}, err
-		}
+	valuesA, _, errA := features.Values(a)
+	valuesB, _, errB := features.Values(b)
+	if err := cmp.Or(errA, errB); err != nil {
+		return Comparison{}, err
 	}
-	for i, f := range db.features {
+	for i, f := range features {
 		var d [1]float32
-		if f.Distances(d[:], values[0][i], values[1][i], nil); d[0] <= 1 {
+		f.Distances(d[:], valuesA[i], valuesB[i], nil)
+		if bothHaveIt := d[0] <= 1; bothHaveIt {
 			c.Features = append(c.Features, Measure{f.Name(), float64(d[0])})
 		}
 	}

@@ -1,113 +1,62 @@
 package db
 
 import (
+	"cmp"
 	"context"
-	"slices"
-	"sync/atomic"
+	"fmt"
+	"io/fs"
+	"iter"
 
-	"github.com/axialdb/axialdb/codec"
-	"github.com/axialdb/axialdb/index"
-	"github.com/axialdb/axialdb/index/plan"
+	"github.com/axialdb/axialdb/db/internal/content"
+	"github.com/axialdb/axialdb/db/internal/load"
 )
 
-// A loader gives snapshots one of their in-memory indexes. That happens when a
-// search first needs it, so that a process pays only for what it uses. The load
-// starts at the oldest snapshot in use and steps through the later ones, while
-// commits go on. From then on, each commit derives its own.
-type loader[T any] struct {
-	slot func(*snapshot) *atomic.Pointer[T]
-	fits func(*T) bool
+// A Source is an image file for [DB.Load] to store under a key.
+type Source struct {
+	Key  string
+	Open func() (fs.File, error)
 
-	// build makes a snapshot's from that at an earlier mark, or from nil.
-	build func(ctx context.Context, base *T, since codec.Mark, s *snapshot) (*T, error)
+	// With, if not nil, returns the image to store, for instance with metadata. The
+	// image that it is given has the file's time of change.
+	With func(*Image) *Image
 }
 
-func (l loader[T]) has(s *snapshot) bool {
-	v := l.slot(s).Load()
-	return v != nil && l.fits(v)
+// Loading changes what [DB.Load] does. The zero value is the default.
+type Loading struct {
+	// Memory bounds the files and images that wait for their commit. It is 256 MiB
+	// by default. [Options.MaxMemory] bounds the work of decoding them.
+	Memory int64
+
+	// Done hears of each source, one at a time: with nil once it is on disk, or with
+	// why it is not stored. If Done returns an error, Load stops and returns that.
+	// Without it, Load stops at the first source that fails.
+	Done func(key string, err error) error
 }
 
-// get needs a pinned snapshot.
-func (l loader[T]) get(ctx context.Context, db *DB, want *snapshot) (*T, error) {
-	if l.has(want) {
-		return l.slot(want).Load(), nil
+// Load stores many files, far faster than a transaction for each. It decodes on
+// every core while it commits in groups, in no fixed order, so it calls Open and
+// With from several goroutines. What it has stored stays if it stops early.
+func (db *DB) Load(ctx context.Context, sources iter.Seq[Source], how *Loading) error {
+	options := load.Options(*cmp.Or(how, new(Loading)))
+	if options.Memory < 0 {
+		return fmt.Errorf("%w: the memory for loading is negative", ErrInvalidArgument)
 	}
-	if err := db.loading.Acquire(ctx, 1); err != nil {
-		return nil, err
+	if err := cmp.Or(db.set.Usable(), db.set.Writable()); err != nil {
+		return err
 	}
-	defer db.loading.Release(1)
-	var base *T
-	var since codec.Mark
-	for {
-		s := db.pinFirst(func(s *snapshot) bool { return s.head.Commit >= since.Commit && !l.has(s) })
-		if s == nil {
-			return l.slot(want).Load(), nil
-		}
-		err := func() (err error) {
-			defer db.release(s)
-			if base, err = l.build(ctx, base, since, s); err == nil {
-				db.mu.Lock() // see publish
-				defer db.mu.Unlock()
-				l.slot(s).Store(base)
+	return load.Run(ctx, db.set, func(yield func(load.Job) bool) {
+		for s := range sources {
+			file := load.File{Key: s.Key, Open: s.Open, IndexOnly: db.options.IndexOnly, With: s.with}
+			if !yield(file.Job(db.set)) {
+				return
 			}
-			return err
-		}()
-		if since = s.head.Mark; err != nil {
-			return nil, err
 		}
+	}, options)
+}
+
+func (s Source) with(img *content.Image) *content.Image {
+	if s.With == nil {
+		return img
 	}
-}
-
-func (db *DB) columnsOf(ctx context.Context, s *snapshot) (*index.Columns, error) {
-	return loader[index.Columns]{
-		slot:  func(s *snapshot) *atomic.Pointer[index.Columns] { return &s.columns },
-		fits:  func(*index.Columns) bool { return true },
-		build: db.buildColumns,
-	}.get(ctx, db, s)
-}
-
-func (db *DB) buildColumns(ctx context.Context, base *index.Columns, since codec.Mark, s *snapshot) (columns *index.Columns, err error) {
-	if base == nil {
-		base, since = db.readCheckpoint(s)
-	}
-	err = follow(ctx, s, since, db.newVectorReader(s.records), func(d delta[index.Image]) error {
-		if d.fresh {
-			base = new(index.Columns)
-		}
-		columns = base.Apply(d.added, d.removed)
-		return nil
-	})
-	return columns, err
-}
-
-// tableOf returns a table with at least some features. One that lacks any is
-// loaded anew with both, as all its columns must share their rows.
-func (db *DB) tableOf(ctx context.Context, s *snapshot, want featureSet) (*index.Table, error) {
-	return loader[index.Table]{
-		slot: func(s *snapshot) *atomic.Pointer[index.Table] { return &s.table },
-		fits: func(t *index.Table) bool {
-			return !slices.ContainsFunc(want, func(f *knownFeature) bool { return !t.Has(f) })
-		},
-		build: func(ctx context.Context, base *index.Table, since codec.Mark, s *snapshot) (*index.Table, error) {
-			if base == nil {
-				db.tabled = slices.DeleteFunc(slices.Clone(db.features), func(f *knownFeature) bool {
-					return !slices.Contains(want, f) && !slices.Contains(db.tabled, f)
-				})
-			}
-			return db.buildTable(ctx, base, since, s, db.tabled)
-		},
-	}.get(ctx, db, s)
-}
-
-func (db *DB) buildTable(ctx context.Context, base *index.Table, since codec.Mark, s *snapshot, set featureSet) (t *index.Table, err error) {
-	err = follow(ctx, s, since, db.newRowReader(s.records, set), func(d delta[plan.Member]) error {
-		if d.fresh {
-			base = index.NewTable(set.plain())
-		}
-		t = base.Apply(func(yield func(index.Row) bool) {
-			d.added(func(m plan.Member) bool { return yield(index.Row{ID: m.ID, Values: m.Values}) })
-		}, d.removed)
-		return nil
-	})
-	return t, err
+	return s.With(&Image{*img}).inner()
 }

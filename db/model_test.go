@@ -3,6 +3,7 @@ package db_test
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"image"
@@ -22,6 +23,8 @@ import (
 	"github.com/axialdb/axialdb/codec/imagetest"
 	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/db/internal/archive"
+	"github.com/axialdb/axialdb/db/internal/memory"
 	"github.com/axialdb/axialdb/index/feature"
 	"github.com/axialdb/axialdb/index/feature/builtin"
 	"github.com/axialdb/axialdb/index/plan"
@@ -295,46 +298,78 @@ func (tr *trial) train() {
 	must(tr.store.Train(tr.Context(), how))
 }
 
-func TestModel(t *testing.T) {
-	for seed := range uint64(scaled("AXIALDB_SEEDS", 4)) {
+// A place holds a store for the model test. It makes one from a backup if it is given one.
+type place func(t *testing.T, backup *bytes.Buffer) (open func(*db.Options) *db.DB)
+
+func inFolder(t *testing.T, backup *bytes.Buffer) func(*db.Options) *db.DB {
+	dir := filepath.Join(t.TempDir(), "store")
+	if backup != nil {
+		check(t, db.Restore(t.Context(), dir, backup))
+	}
+	return func(options *db.Options) *db.DB { return open(t, dir, options) }
+}
+
+type stagedMemory struct{ *memory.Engine }
+
+func (stagedMemory) Finish(context.Context) error { return nil }
+
+func inMemory(t *testing.T, backup *bytes.Buffer) func(*db.Options) *db.DB {
+	e := memory.New()
+	if backup != nil {
+		check(t, archive.Restore(t.Context(), backup, func() (archive.Staged, error) { return stagedMemory{e}, nil }))
+	}
+	return func(options *db.Options) *db.DB { return openOn(t, e, options) }
+}
+
+func TestModel(t *testing.T) { testModel(t, inFolder, scaled("AXIALDB_SEEDS", 4)) }
+
+func TestModelInMemory(t *testing.T) { testModel(t, inMemory, scaled("AXIALDB_SEEDS", 2)) }
+
+func testModel(t *testing.T, newStore place, seeds int) {
+	for seed := range uint64(seeds) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			dir, m := t.TempDir(), model{}
+			reopen, m := newStore(t, nil), model{}
 			// Few witnesses make them change often; Verify recounts.
 			options := &db.Options{Witnesses: []int{db.AllWitnesses, 7}[seed%2]}
-			tr := &trial{t, rand.New(rand.NewPCG(seed, 0)), open(t, dir, options), map[*specimen]*db.Image{}}
+			tr := &trial{t, rand.New(rand.NewPCG(seed, 0)), reopen(options), map[*specimen]*db.Image{}}
 			t.Log("kernel:", must(tr.store.Stats(t.Context())).Kernel)
 			for range 70 {
 				switch action := tr.rng.IntN(20); {
 				case action < 3:
 					check(t, tr.store.Close())
-					tr.store = open(t, dir, options)
+					tr.store = reopen(options)
 				case action == 3:
 					check(t, tr.store.Compact(t.Context()))
 					must(tr.store.Verify(t.Context()))
 				case action == 4 && len(m) > 10:
 					var backup bytes.Buffer
-					dir = filepath.Join(t.TempDir(), "restored")
-					check(t, errors.Join(tr.store.Backup(t.Context(), &backup), db.Restore(t.Context(), dir, &backup), tr.store.Close()))
-					tr.store = open(t, dir, options)
+					check(t, errors.Join(tr.store.Backup(t.Context(), &backup), tr.store.Close()))
+					reopen = newStore(t, &backup)
+					tr.store = reopen(options)
 				}
-				// The snapshot stays right while others commit and retrain.
-				check(t, tr.store.View(t.Context(), func(tx *db.Txn) error {
-					old := m
-					for range 1 + tr.rng.IntN(2) {
-						m = tr.update(m)
-					}
-					if len(m) > 10 && tr.rng.IntN(8) == 0 {
-						tr.train()
-					}
-					tr.read(tx, old)
-					if options.Witnesses == db.AllWitnesses {
-						tr.checkDistribution(tx, old)
-					}
-					return nil
-				}))
+				m = tr.round(m, options.Witnesses == db.AllWitnesses)
 			}
 		})
 	}
+}
+
+// round checks that a snapshot stays right while others commit and retrain.
+func (tr *trial) round(old model, allWitnesses bool) model {
+	m := old
+	check(tr, tr.store.View(tr.Context(), func(tx *db.Txn) error {
+		for range 1 + tr.rng.IntN(2) {
+			m = tr.update(m)
+		}
+		if len(m) > 10 && tr.rng.IntN(8) == 0 {
+			tr.train()
+		}
+		tr.read(tx, old)
+		if allWitnesses {
+			tr.checkDistribution(tx, old)
+		}
+		return nil
+	}))
+	return m
 }
 
 func TestModelOnEveryKernel(t *testing.T) {

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
-	"github.com/axialdb/axialdb/db/internal/store"
-	"github.com/axialdb/axialdb/index"
+	"github.com/axialdb/axialdb/db/internal/txn"
 	"github.com/axialdb/axialdb/index/feature/builtin"
 	"github.com/axialdb/axialdb/index/plan"
 )
@@ -51,7 +49,8 @@ func (tx *Txn) Nearest(query *Image, k int, options ...SearchOption) ([]Match, e
 		return nil, fmt.Errorf("%w: k is %d, and must be 1 or more", ErrInvalidArgument, k)
 	}
 	return tx.byModel(query, append(slices.Clip(options), func(s *search) {
-		if s.limit = min(cmp.Or(s.limit, k), k); s.model == nil {
+		s.Limit = min(cmp.Or(s.Limit, k), k)
+		if s.model == nil {
 			s.model = LooksLike()
 		}
 	}))
@@ -59,100 +58,34 @@ func (tx *Txn) Nearest(query *Image, k int, options ...SearchOption) ([]Match, e
 
 func (tx *Txn) byModel(query *Image, options []SearchOption) ([]Match, error) {
 	s, err := newSearch(options)
-	if err = cmp.Or(tx.usable(), query.check(), err); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	if s.turned {
+	if s.anyOrientation {
 		return nil, fmt.Errorf("%w: AnyOrientation is for Similar", ErrInvalidArgument)
 	}
-	if s.criterion, err = tx.db.newLayers(query, s.model); err != nil {
-		return nil, err
+	q := txn.Query{
+		Image:   query.inner(),
+		Model:   each(s.model, func(l Layer) txn.Layer { return txn.Layer(l) }),
+		Planner: plan.Planner(s.planner),
 	}
-	return tx.execute(s)
+	if s.explanation != nil {
+		q.Explanation = new(txn.Explanation)
+		defer s.explanation.fill(q.Explanation)
+	}
+	matches, err := tx.inner.Query(q, s.Scope)
+	return newMatches(matches), err
 }
 
-// layers is the criterion of Query and Nearest.
-type layers struct {
-	features featureSet
-	layers   []index.Layer
-}
-
-func (db *DB) newLayers(query *Image, model Model) (*layers, error) {
-	if len(model) == 0 || len(model) > plan.MaxLayers {
-		return nil, fmt.Errorf("%w: it has %d layers, and must have 1 to %d", ErrInvalidModel, len(model), plan.MaxLayers)
-	}
-	c, total := new(layers), 0.0
-	for _, l := range model {
-		f, err := db.features.find(l.Feature)
-		if err != nil {
-			return nil, err
-		}
-		if err := checkThreshold(l.Threshold); err != nil {
-			return nil, fmt.Errorf("layer %q: %w", l.Feature, err)
-		}
-		if total += l.Weight; !(l.Weight >= 0 && total <= math.MaxFloat64) {
-			return nil, fmt.Errorf("%w: the weight of %q is %v, and must be 0 or more, and finite", ErrInvalidModel, l.Feature, l.Weight)
-		}
-		if f.attached() {
-			if err := f.check(findNamed(query.attached, f.Name()).Floats); err != nil {
-				return nil, fmt.Errorf("the query: %w", err)
-			}
-		}
-		c.features = append(c.features, f)
-	}
-	values, _, err := db.valuesOf(query, c.features)
+// Distribution returns a feature's order-distribution array for the snapshot,
+// without the transaction's own writes. An image's class is its distance from
+// the feature's orientation point, in 32 equal steps. Element [c][b] counts the
+// pairs of a witness of class c and any other image whose distance is above
+// (b-1)/63 and at most b/63. See [Options.Witnesses].
+func (tx *Txn) Distribution(feature string) ([][]int64, error) {
+	array, err := tx.inner.Distribution(feature)
 	if err != nil {
 		return nil, err
 	}
-	for i, value := range values {
-		weight := 1 / float64(len(model))
-		if total > 0 {
-			weight = model[i].Weight / total
-		}
-		c.layers = append(c.layers, index.Layer{Feature: c.features[i], Value: value, Threshold: model[i].Threshold, Weight: weight})
-	}
-	return c, nil
-}
-
-func (c *layers) test(put change) (m Match, ok bool) {
-	m.Distance, ok = index.Measure(c.layers, c.features.pick(put.values))
-	return m, ok
-}
-
-func (c *layers) own(_ *DB, p *pending) []*write { return p.standing() }
-
-// stored asks the table for as many hits as the limit. If the options turn some
-// away, it asks for more.
-func (c *layers) stored(tx *Txn, s *search) (matches []Match, err error) {
-	table, err := tx.db.tableOf(tx.ctx, tx.snapshot, c.features)
-	if err != nil {
-		return nil, err
-	}
-	ordered, err := tx.order(s, c.layers)
-	if err != nil {
-		return nil, err
-	}
-	images, seen := int(tx.snapshot.head.Images), -1.0
-	for keep := min(s.limit, images); ; keep = min(16*keep, images) {
-		hits, work := table.Query(ordered, keep)
-		tx.db.costs.Observe(ordered, work)
-		s.explanation.note(work)
-		for _, hit := range hits {
-			if hit.Distance <= seen {
-				continue
-			}
-			if s.limit > 0 && len(matches) >= s.limit && hit.Distance > matches[len(matches)-1].Distance {
-				break
-			}
-			if found, err := tx.admit(s, store.Features, hit.ID); err != nil {
-				return nil, err
-			} else if found != nil {
-				matches = append(matches, Match{Key: found.key, Distance: hit.Distance})
-			}
-		}
-		if keep == 0 || keep == images || len(hits) < keep || len(matches) >= s.limit {
-			return matches, nil
-		}
-		seen = hits[len(hits)-1].Distance
-	}
+	return each(array[:], func(class [plan.Bins]int64) []int64 { return class[:] }), nil
 }

@@ -1,14 +1,10 @@
 package db
 
 import (
-	"bytes"
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/axialdb/axialdb/db/internal/store"
+	"github.com/axialdb/axialdb/db/internal/txn"
 	"github.com/axialdb/axialdb/index/feature"
 )
 
@@ -36,8 +32,8 @@ type (
 	Rect = feature.Rect
 )
 
-func compareMatches(a, b Match) int {
-	return cmp.Or(cmp.Compare(a.Distance, b.Distance), strings.Compare(a.Key, b.Key))
+func newMatches(matches []txn.Match) []Match {
+	return each(matches, func(m txn.Match) Match { return Match(m) })
 }
 
 // A SearchOption changes a search. One that does not apply to it is an error.
@@ -45,47 +41,30 @@ type SearchOption func(*search)
 
 // Prefix finds only keys that start with prefix.
 func Prefix(prefix string) SearchOption {
-	return func(s *search) { s.prefixes = append(s.prefixes, prefix) }
+	return func(s *search) { s.Prefixes = append(s.Prefixes, prefix) }
 }
 
 // Filter finds only images for which keep is true. It must depend on its
 // arguments alone and must not use the store: in Update it is also asked, after
 // the closure has returned, about what others have committed meanwhile.
 func Filter(keep func(key string, metadata []byte) bool) SearchOption {
-	return func(s *search) { s.filters = append(s.filters, keep) }
+	return func(s *search) { s.Filters = append(s.Filters, keep) }
 }
 
 // Limit returns only the n nearest of the matches that pass the other options.
 // Zero is no limit.
-func Limit(n int) SearchOption { return func(s *search) { s.limit = n } }
+func Limit(n int) SearchOption { return func(s *search) { s.Limit = n } }
 
-// A search is any of Similar, Query and Nearest.
+// A search holds the options of Similar, Query or Nearest.
 type search struct {
-	prefixes []string
-	filters  []func(key string, metadata []byte) bool
-	limit    int
-	except   string // a key that is never a match
+	txn.Scope
 
-	turned bool // for copies only
+	anyOrientation bool // for copies only
 
 	// For query models only.
 	model       Model
 	planner     Planner
 	explanation *Explanation
-
-	criterion criterion
-	damage    error // of the candidates that could not be read
-}
-
-// A criterion says what a match is.
-type criterion interface {
-	// stored returns the snapshot's matches that tx.admit admits: all, or at
-	// least those within the limit.
-	stored(tx *Txn, s *search) ([]Match, error)
-	// own returns at least those of a transaction's puts that match.
-	own(db *DB, p *pending) []*write
-	// test decides for one put, and leaves the key empty.
-	test(c change) (Match, bool)
 }
 
 func newSearch(options []SearchOption) (*search, error) {
@@ -95,101 +74,9 @@ func newSearch(options []SearchOption) (*search, error) {
 			option(s)
 		}
 	}
-	if s.limit < 0 || slices.ContainsFunc(s.filters, func(f func(string, []byte) bool) bool { return f == nil }) {
+	isNil := func(filter func(string, []byte) bool) bool { return filter == nil }
+	if s.Limit < 0 || slices.ContainsFunc(s.Filters, isNil) {
 		return nil, fmt.Errorf("%w: a negative limit, or a nil filter", ErrInvalidArgument)
 	}
 	return s, nil
-}
-
-func checkThreshold(threshold float64) error {
-	if !(threshold >= 0 && threshold <= 1) {
-		return fmt.Errorf("%w: %v is not from 0 to 1", ErrInvalidThreshold, threshold)
-	}
-	return nil
-}
-
-func (s *search) wantsKey(key string) bool {
-	return key != s.except && !slices.ContainsFunc(s.prefixes, func(p string) bool { return !strings.HasPrefix(key, p) })
-}
-
-func (s *search) wants(key string, metadata []byte) bool {
-	for _, keep := range s.filters {
-		if !keep(key, bytes.Clone(metadata)) {
-			return false
-		}
-	}
-	return true
-}
-
-// match decides for a put, be it the transaction's own or another's.
-func (s *search) match(c change) (m Match, ok bool) {
-	if c.image == nil || !s.wantsKey(c.key) {
-		return m, false
-	}
-	m, ok = s.criterion.test(c)
-	m.Key = c.key
-	return m, ok && s.wants(c.key, c.image.metadata)
-}
-
-// execute runs a search over the snapshot and the transaction's own writes, and
-// notes it as a read.
-func (tx *Txn) execute(s *search) ([]Match, error) {
-	matches, err := s.criterion.stored(tx, s)
-	if err = cmp.Or(err, tx.usable()); err != nil {
-		return nil, err
-	}
-	var own []*write
-	tx.inUpdate(func() { own = s.criterion.own(tx.db, tx.pending) })
-	for _, w := range own {
-		if m, ok := s.match(w.change); ok {
-			matches = append(matches, m)
-		}
-	}
-	slices.SortFunc(matches, compareMatches)
-	if s.limit > 0 {
-		matches = matches[:min(s.limit, len(matches))]
-	}
-	tx.inUpdate(func() { tx.reads.addSearch(s, matches, tx.pending) })
-	tx.db.counters.searches.Add(1)
-	tx.db.counters.matches.Add(int64(len(matches)))
-	return matches, s.damage
-}
-
-// A candidate is a stored image that has passed the index and the options.
-type candidate struct {
-	key     string
-	record  []byte       // nil if that is damaged
-	damaged *store.Entry // and then its entry
-}
-
-// admit learns an image's key from one of its records, and applies the options.
-// It returns nil if the image is not wanted, or cannot be read.
-func (tx *Txn) admit(s *search, kind store.Kind, id uint64) (*candidate, error) {
-	records, c := tx.snapshot.records, new(candidate)
-	var err error
-	if c.key, c.record, err = records.ReadKeyed(kind, id); errors.Is(err, ErrCorrupt) {
-		if c.damaged, err = entryByID(records, id); err == nil {
-			c.key = c.damaged.Key
-		}
-	}
-	tx.db.counters.candidates.Add(1)
-	wanted := err == nil && s.wantsKey(c.key)
-	tx.inUpdate(func() { wanted = wanted && tx.pending.writes[c.key] == nil })
-	if wanted && len(s.filters) > 0 {
-		metadata, failed := readMetadata(records, c.key)
-		wanted, err = failed == nil && s.wants(c.key, metadata), keyError(c.key, failed)
-	}
-	if err = cmp.Or(s.survive(err), tx.usable()); err != nil || !wanted {
-		return nil, err
-	}
-	return c, nil
-}
-
-// survive notes damage to one image, so that the search can go on with the
-// others. It returns any other error.
-func (s *search) survive(err error) error {
-	if errors.Is(err, ErrCorrupt) {
-		s.damage, err = errors.Join(s.damage, err), nil
-	}
-	return err
 }

@@ -3,9 +3,9 @@ package db
 import (
 	"cmp"
 	"context"
-	"sync/atomic"
 
 	"github.com/axialdb/axialdb/codec"
+	"github.com/axialdb/axialdb/db/internal/commit"
 	"github.com/axialdb/axialdb/index"
 )
 
@@ -29,21 +29,16 @@ type Stats struct {
 
 // Stats returns the current figures. It reads no image.
 func (db *DB) Stats(ctx context.Context) (stats Stats, err error) {
-	err = db.View(ctx, func(tx *Txn) error {
-		h := tx.snapshot.head
+	err = db.set.View(ctx, func(s *commit.Snapshot) error {
+		h := s.Head
 		stats = Stats{
 			Images:    int(h.Images),
 			FileBytes: int64(h.FileBytes), RasterBytes: int64(h.RasterBytes), MetadataBytes: int64(h.MetadataBytes),
-			Basis: cmp.Or(h.Scheme, "fixed"), BasisSize: db.basis.Load().Size(),
-			Format: codec.Format, Kernel: index.Kernel(),
+			Basis: cmp.Or(h.Scheme, "fixed"), BasisSize: s.Basis.Size(),
+			MemoryBytes: db.set.Memory(s),
+			Format:      codec.Format, Kernel: index.Kernel(),
 		}
-		if columns := tx.snapshot.columns.Load(); columns != nil {
-			stats.MemoryBytes += columns.Memory()
-		}
-		if table := tx.snapshot.table.Load(); table != nil {
-			stats.MemoryBytes += table.Memory()
-		}
-		stats.DiskBytes, err = db.store.DiskSize()
+		stats.DiskBytes, err = db.set.Engine.Size(ctx)
 		return err
 	})
 	return stats, err
@@ -63,20 +58,11 @@ type Counters struct {
 	Matches    int64
 }
 
-type counters struct{ commits, syncs, conflicts, puts, removals, searches, candidates, matches atomic.Int64 }
-
-func (c *counters) noteGroup(commits, puts, removals int) {
-	c.syncs.Add(1)
-	c.commits.Add(int64(commits))
-	c.puts.Add(int64(puts))
-	c.removals.Add(int64(removals))
-}
-
 // Counters takes no lock, and works after Close too.
 func (db *DB) Counters() Counters {
-	c := &db.counters
+	c := &db.set.Counters
 	return Counters{
-		c.commits.Load(), c.syncs.Load(), c.conflicts.Load(), c.puts.Load(), c.removals.Load(),
-		c.searches.Load(), c.candidates.Load(), c.matches.Load(),
+		c.Commits.Load(), c.Syncs.Load(), c.Conflicts.Load(), c.Puts.Load(), c.Removals.Load(),
+		c.Searches.Load(), c.Candidates.Load(), c.Matches.Load(),
 	}
 }

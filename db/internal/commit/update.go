@@ -1,0 +1,214 @@
+package commit
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/axialdb/axialdb/db/internal/content"
+	"github.com/axialdb/axialdb/db/internal/records"
+)
+
+// A Change is what a transaction does to one key.
+type Change struct {
+	Key    string
+	Image  *content.Image // nil for a delete
+	Values [][]byte       // of the store's features
+}
+
+// A Write is a change and its records.
+type Write struct {
+	Change
+	Records *records.Write
+}
+
+// A Proposal is a transaction that has run.
+type Proposal struct {
+	Writes []*Write // each to a different key
+
+	// ChangedBy reports whether a change would have altered anything that the
+	// transaction read.
+	ChangedBy func(Change) bool
+}
+
+// A queued is a validated transaction. They form a list in their serial order. It
+// is both the committer's queue and what later writers validate against, and the
+// garbage collector drops the part that all have passed.
+type queued struct {
+	next atomic.Pointer[link]
+	done chan struct{} // closed once it is published, or has failed
+
+	// These belong to the committer until done.
+	writes []*Write
+	err    error
+}
+
+func newQueued() *queued { return &queued{done: make(chan struct{})} }
+
+// A link holds a transaction's changes, so that those of the last are not kept
+// alive by the list's end.
+type link struct {
+	*queued
+	changes []Change
+}
+
+// A queue is the end of the list.
+type queue struct {
+	turn *semaphore.Weighted // first come, first served; guards last
+	last *queued
+	wake chan struct{}
+}
+
+// After this many conflicts, a transaction has priority: it keeps the queue's turn
+// while it runs, so that nothing can commit under it. It does so for a limited
+// time, which doubles until it is enough: a closure that waits for another writer
+// must not stop them both for ever.
+const (
+	patience      = 3
+	firstPriority = 10 * time.Millisecond
+)
+
+// Update calls run on the current snapshot and commits what it proposes. After a
+// conflict it does so again, until ctx ends.
+func (p *Pipeline) Update(ctx context.Context, run func(*Snapshot) (Proposal, error)) error {
+	if err := p.enter(ctx); err != nil {
+		return err
+	}
+	defer p.calls.Done()
+	if err := p.Writable(); err != nil {
+		return err
+	}
+	var priority time.Duration
+	for conflicts := 1; ; conflicts++ {
+		start := time.Now()
+		own, rival, err := p.attempt(ctx, run, priority)
+		if own != nil {
+			<-own.done // too late to cancel
+			return own.err
+		}
+		if rival == nil {
+			return err
+		}
+		p.Counters.Conflicts.Add(1)
+		if conflicts >= patience {
+			priority = 2 * max(priority, firstPriority, time.Since(start))
+		}
+		if err := Wait(ctx, rival.done); err != nil { // or the next snapshot would lack it too
+			return err
+		}
+	}
+}
+
+// attempt calls run once. It returns the transaction as it was queued, or the
+// rival that it conflicts with, or neither if there is nothing to commit.
+func (p *Pipeline) attempt(ctx context.Context, run func(*Snapshot) (Proposal, error), priority time.Duration) (own, rival *queued, err error) {
+	turn := queueTurn{queue: &p.queue}
+	defer turn.release()
+	if priority > 0 {
+		if err := turn.takeFor(ctx, priority); err != nil {
+			return nil, nil, err
+		}
+	}
+	proposal, checked, err := p.propose(run)
+	if err != nil || len(proposal.Writes) == 0 { // a snapshot alone is serializable
+		return nil, nil, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
+	}
+	checked, rival = proposal.validate(checked) // most of the work needs no turn
+	if rival != nil {
+		return nil, rival, nil
+	}
+	if err := turn.take(ctx); err != nil {
+		return nil, nil, err
+	}
+	_, rival = proposal.validate(checked)
+	if rival != nil {
+		return nil, rival, nil
+	}
+	return p.queue.push(proposal.Writes), nil, nil
+}
+
+// propose also returns the last of the queue that the snapshot included.
+func (p *Pipeline) propose(run func(*Snapshot) (Proposal, error)) (Proposal, *queued, error) {
+	s, included := p.pin()
+	defer p.unpin(s)
+	proposal, err := run(s)
+	return proposal, included, err
+}
+
+// validate checks the reads against the transactions after one. It returns the
+// last that it checked, and that as the rival too if it conflicts.
+func (proposal *Proposal) validate(checked *queued) (last, rival *queued) {
+	for next := checked.next.Load(); next != nil; next = checked.next.Load() {
+		checked = next.queued
+		if slices.ContainsFunc(next.changes, proposal.ChangedBy) {
+			return checked, checked
+		}
+	}
+	return checked, nil
+}
+
+// push needs the turn.
+func (q *queue) push(writes []*Write) *queued {
+	added := &link{newQueued(), make([]Change, len(writes))}
+	added.writes = writes
+	for i, w := range writes {
+		added.changes[i] = w.Change
+		if w.Image != nil {
+			added.changes[i].Image = w.Image.WithoutFile() // a long writer keeps the list alive
+		}
+	}
+	q.last.next.Store(added)
+	q.last = added.queued
+	signal(q.wake)
+	return added.queued
+}
+
+// A queueTurn is one attempt's hold on the queue's turn.
+type queueTurn struct {
+	*queue
+	held   bool
+	expiry *time.Timer // gives the turn up, while it is held for a time
+}
+
+// takeFor takes the turn for a time, and waits until all that is queued is published.
+func (t *queueTurn) takeFor(ctx context.Context, d time.Duration) error {
+	if err := t.take(ctx); err != nil {
+		return err
+	}
+	if err := Wait(ctx, t.last.done); err != nil {
+		return err
+	}
+	t.held = false
+	t.expiry = time.AfterFunc(d, func() { t.turn.Release(1) })
+	return nil
+}
+
+// stopClock keeps a turn that was taken for a time, if that has not run out.
+func (t *queueTurn) stopClock() {
+	if t.expiry != nil && t.expiry.Stop() {
+		t.held = true
+	}
+}
+
+func (t *queueTurn) take(ctx context.Context) error {
+	t.stopClock()
+	if t.held {
+		return nil
+	}
+	err := t.turn.Acquire(ctx, 1)
+	t.held = err == nil
+	return err
+}
+
+func (t *queueTurn) release() {
+	t.stopClock()
+	if t.held {
+		t.turn.Release(1)
+	}
+}

@@ -1,0 +1,120 @@
+// Package content is an image in memory: its raster, the caller's parts, and what
+// is derived from them. It reads them from records and turns them into records.
+package content
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/axialdb/axialdb/codec"
+	"github.com/axialdb/axialdb/db/internal/fault"
+	"github.com/axialdb/axialdb/db/internal/records"
+)
+
+// An Image is a picture with what the caller stores beside it. It never changes.
+type Image struct {
+	*Picture
+	File     []byte // nil if only the index is kept
+	Metadata []byte
+	ModTime  int64 // as in codec.Entry
+	Attached []codec.Named
+
+	// Unchecked names the vectors that the caller attached, as opposed to those
+	// that came from a store.
+	Unchecked []string
+}
+
+// Check fails for an image that a caller has made up.
+func (img *Image) Check() error {
+	if img == nil || img.Picture == nil {
+		return fmt.Errorf("%w: the image did not come from Decode or Get", fault.ErrInvalidArgument)
+	}
+	return nil
+}
+
+// ModTime returns a time as an Image has it.
+func ModTime(t time.Time) int64 {
+	if t.IsZero() {
+		return 0
+	}
+	return t.UnixNano()
+}
+
+// Entry is the image's entry in the catalogue, without an ID or parts.
+func (img *Image) Entry(key string) records.Entry {
+	r := img.Raster
+	return records.Entry{
+		Key:   key,
+		Entry: codec.Entry{Format: r.Format, Width: r.Width, Height: r.Height, Size: img.Size, ModTime: img.ModTime},
+	}
+}
+
+// WithVector returns the image with one more attached vector.
+func (img Image) WithVector(feature string, floats []float32) Image {
+	img.Attached = withNamed(img.Attached, codec.Named{Name: feature, Floats: floats})
+	img.Unchecked = append(slices.Clip(img.Unchecked), feature)
+	return img
+}
+
+// WithoutFile returns the image without its file.
+func (img Image) WithoutFile() *Image {
+	img.File = nil
+	return &img
+}
+
+// Put prepares the records that store the image under a key. It also returns the
+// image's value of each feature.
+func (img *Image) Put(key string, features Features, basis *Basis) (*records.Write, [][]byte, error) {
+	if err := features.CheckAttached(img); err != nil {
+		return nil, nil, err
+	}
+	values, computed, err := features.Values(img)
+	if err != nil {
+		return nil, nil, err
+	}
+	write := records.Put(img.Entry(key), map[records.Kind][]byte{
+		records.File:     img.File,
+		records.Raster:   img.Packed(),
+		records.Vector:   img.VectorIn(basis).Record,
+		records.Features: computed.Append(nil),
+		records.Metadata: img.Metadata,
+		records.Attached: codec.AppendNamed(nil, img.Attached),
+	})
+	return write, values, nil
+}
+
+// Assemble decodes the parts of an image. Its errors match codec.ErrMalformed.
+func Assemble(parts *codec.BackupImage) (*Image, error) {
+	picture, err := unpack(parts.Raster, parts.Size)
+	if err != nil {
+		return nil, err
+	}
+	attached, err := codec.DecodeNamed(parts.Attached)
+	if err != nil {
+		return nil, err
+	}
+	img := &Image{Picture: picture, ModTime: parts.ModTime, Attached: attached}
+	if len(parts.File) > 0 {
+		img.File = parts.File
+	}
+	if len(parts.Metadata) > 0 {
+		img.Metadata = parts.Metadata
+	}
+	return img, nil
+}
+
+// FindNamed returns the vector with a name, or one of no floats.
+func FindNamed(vectors []codec.Named, name string) codec.Named {
+	for _, v := range vectors {
+		if v.Name == name {
+			return v
+		}
+	}
+	return codec.Named{}
+}
+
+func withNamed(vectors []codec.Named, v codec.Named) []codec.Named {
+	others := slices.DeleteFunc(slices.Clone(vectors), func(old codec.Named) bool { return old.Name == v.Name })
+	return append(others, v)
+}

@@ -1,0 +1,96 @@
+package content
+
+import (
+	"slices"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/axialdb/axialdb/codec"
+	"github.com/axialdb/axialdb/db/internal/fault"
+	"github.com/axialdb/axialdb/db/internal/records"
+	"github.com/axialdb/axialdb/index/plan"
+)
+
+// A ValueDecoder is the Decoder of some features' values. Any that a record lacks,
+// as it was written without the feature, come from the raster.
+type ValueDecoder struct {
+	reader   Reader
+	set      Features
+	attached bool // some of the set are
+
+	// Of the last image.
+	key       string
+	computed  codec.Features
+	completed bool
+	values    [][]byte
+}
+
+// Values returns a decoder of some features.
+func (r Reader) Values(set Features) *ValueDecoder {
+	return &ValueDecoder{reader: r, set: set, attached: slices.ContainsFunc(set, (*Feature).Attached)}
+}
+
+// Kind implements Decoder.
+func (d *ValueDecoder) Kind() records.Kind { return records.Features }
+
+// Decode implements Decoder.
+func (d *ValueDecoder) Decode(id uint64, record []byte) (m plan.Member, err error) {
+	d.key, record, err = records.Unkeyed(record)
+	if err != nil {
+		return m, err
+	}
+	if err := d.computed.Decode(record); err != nil {
+		return m, fault.Corrupt("%w", err)
+	}
+	d.completed = slices.ContainsFunc(d.set, func(f *Feature) bool { return f.lacking(&d.computed) })
+	if d.completed {
+		if err := d.complete(&records.Entry{Key: d.key, Entry: codec.Entry{ID: id}}); err != nil {
+			return m, err
+		}
+	}
+	return d.member(id)
+}
+
+// Completed returns the last record decoded with the values that it lacked, or
+// nil if it lacked none.
+func (d *ValueDecoder) Completed() []byte {
+	if !d.completed {
+		return nil
+	}
+	return codec.AppendKeyed(nil, d.key, d.computed.Append(nil))
+}
+
+// Derive implements Decoder.
+func (d *ValueDecoder) Derive(e *records.Entry) (plan.Member, error) {
+	d.key = e.Key
+	d.computed = codec.Features{Attached: e.Has(records.Attached)}
+	if err := d.complete(e); err != nil {
+		return plan.Member{}, err
+	}
+	return d.member(e.ID)
+}
+
+func (d *ValueDecoder) complete(e *records.Entry) error {
+	p, err := d.reader.Picture(e)
+	if err != nil {
+		return err
+	}
+	_ = d.set.Complete(&d.computed, p) // a bad value is no value
+	return nil
+}
+
+func (d *ValueDecoder) member(id uint64) (plan.Member, error) {
+	var attached []codec.Named
+	if d.attached && d.computed.Attached {
+		record, err := d.reader.Read(records.Attached, id)
+		if err != nil {
+			return plan.Member{}, err
+		}
+		attached, err = codec.DecodeNamed(record)
+		if err != nil {
+			return plan.Member{}, fault.Corrupt("%w", err)
+		}
+	}
+	d.values = d.set.appendValues(d.values[:0], &d.computed, attached)
+	return plan.Member{ID: id, Hash: xxhash.Sum64String(d.key), Values: d.values}, nil
+}

@@ -1,0 +1,64 @@
+package content
+
+import (
+	"cmp"
+	"context"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/axialdb/axialdb/codec/raster"
+	"github.com/axialdb/axialdb/index/feature/confirm"
+)
+
+// A Workshop decodes and confirms files. All that it does at once stays within the
+// limit on memory: a call waits until there is room for it.
+type Workshop struct {
+	Limits raster.Limits
+	memory *semaphore.Weighted
+}
+
+// NewWorkshop takes limits that are not negative.
+func NewWorkshop(limits raster.Limits) *Workshop {
+	limits.MaxMemory = cmp.Or(limits.MaxMemory, raster.DefaultMaxMemory)
+	return &Workshop{limits, semaphore.NewWeighted(limits.MaxMemory)}
+}
+
+// Within runs work once there is room for some bytes.
+func (w *Workshop) Within(ctx context.Context, bytes int64, work func() error) error {
+	bytes = min(bytes, w.Limits.MaxMemory)
+	if err := w.memory.Acquire(ctx, bytes); err != nil {
+		return err
+	}
+	defer w.memory.Release(bytes)
+	return work()
+}
+
+// Decode returns a file's image, without the file.
+func (w *Workshop) Decode(ctx context.Context, file []byte) (*Image, error) {
+	header, err := raster.Inspect(file, w.Limits)
+	if err != nil {
+		return nil, err
+	}
+	var r *raster.Raster
+	err = w.Within(ctx, header.Memory, func() (err error) {
+		r, err = raster.DecodeContext(ctx, file, w.Limits)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Image{Picture: NewPicture(r, len(file))}, nil
+}
+
+// Confirm compares two files at full resolution.
+func (w *Workshop) Confirm(ctx context.Context, a, b []byte) (result confirm.Result, err error) {
+	memory, err := confirm.Memory(a, b, w.Limits)
+	if err != nil {
+		return result, err
+	}
+	err = w.Within(ctx, memory, func() (err error) {
+		result, err = confirm.FilesContext(ctx, a, b, w.Limits)
+		return err
+	})
+	return result, err
+}

@@ -1,0 +1,76 @@
+// Package derived holds all that follows a store's commits: the columns, the table
+// of features and the order distribution. It also has the background work that
+// keeps them: training and upkeep.
+package derived
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/axialdb/axialdb/db/internal/commit"
+	"github.com/axialdb/axialdb/db/internal/engine"
+	"github.com/axialdb/axialdb/db/internal/fault"
+	"github.com/axialdb/axialdb/index/plan"
+)
+
+// A Set is the followers of one open store.
+type Set struct {
+	*commit.Pipeline
+	Costs plan.Costs // what the layers of queries have taken
+
+	columns columns
+	table   table
+	order   *order
+}
+
+// settle is how long background work waits to start. A short run is over by then.
+const settle = time.Second
+
+// Open starts a pipeline with its followers and chores. Witnesses is as in db.Options.
+// The set owns the engine, and closes it also if Open fails.
+func Open(ctx context.Context, config commit.Config, witnesses int) (*Set, error) {
+	p, err := commit.Open(ctx, config)
+	if err != nil {
+		return nil, errors.Join(err, config.Engine.Close())
+	}
+	set := &Set{Pipeline: p, columns: columns{p}, table: table{all: p.Features}, order: &order{p, witnesses}}
+	followers := []commit.Follower{
+		set.order,
+		set.columns,
+		set.table,
+	}
+	reclaim := func(ctx context.Context) error { return p.Reclaim(ctx, engine.WhenDue) }
+	upkeep := func(ctx context.Context) error { return set.upkeep(ctx, commit.WhileOpen) }
+	p.Start(followers, []commit.Chore{
+		{Task: engine.Reclaiming, Delay: settle, Work: reclaim},
+		{Task: engine.Training, Delay: settle, Work: set.trainIfItGains, Due: trainingIsDue},
+		{Task: engine.Upkeep, Delay: 2 * settle, Work: upkeep},
+	})
+	return set, nil
+}
+
+// Close waits for running calls, stops background work and closes the engine.
+func (set *Set) Close() error {
+	set.Drain()
+	var err error
+	if set.Writable() == nil {
+		ctx := context.Background()
+		err = errors.Join(set.lastUpkeep(ctx), set.Reclaim(ctx, engine.BeforeClose))
+	}
+	if err != nil {
+		set.Log.Warn("upkeep at close failed", "error", err)
+	}
+	// No commit depends on that work, and the next writer takes it up.
+	return errors.Join(fault.Ignore(err, fault.ErrDiskFull, fault.ErrCorrupt), set.Engine.Close())
+}
+
+// Memory is the bytes of the indexes that a snapshot has loaded.
+func (set *Set) Memory(s *commit.Snapshot) (total int64) {
+	for _, f := range set.Followers() {
+		if loaded, ok := s.Held(f).Value.(interface{ Memory() int64 }); ok {
+			total += loaded.Memory()
+		}
+	}
+	return total
+}

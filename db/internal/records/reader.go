@@ -1,0 +1,206 @@
+package records
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"iter"
+
+	"github.com/axialdb/axialdb/codec"
+	"github.com/axialdb/axialdb/db/internal/engine"
+	"github.com/axialdb/axialdb/db/internal/fault"
+)
+
+// A Reader reads the store at one point, for one call. What it returns has been
+// checked.
+type Reader struct {
+	ctx   context.Context
+	store *Store
+	point engine.Point
+}
+
+// At returns a reader of a point that the engine still holds.
+func (s *Store) At(ctx context.Context, point engine.Point) Reader { return Reader{ctx, s, point} }
+
+// Context is that of the call.
+func (r Reader) Context() context.Context { return r.ctx }
+
+// A Found is the outcome of looking for one record. The body is nil if there is
+// no such record, and also if it is damaged.
+type Found struct {
+	Body   []byte
+	Damage error
+}
+
+// Required returns the body of a record that must exist.
+func (f Found) Required(kind Kind) ([]byte, error) {
+	if f.Body == nil && f.Damage == nil {
+		return nil, fault.Corrupt("%s is missing", kind)
+	}
+	return f.Body, f.Damage
+}
+
+// get looks for several records in one call to the engine.
+func (r Reader) get(names ...[]byte) ([]Found, error) {
+	found := make([]Found, len(names))
+	if len(names) == 0 {
+		return nil, nil
+	}
+	err := r.store.engine.Get(r.ctx, r.point, names, func(i int, value []byte) {
+		body, intact := r.store.magic.Open(value, names[i])
+		if intact {
+			found[i].Body = bytes.Clone(body)
+		} else {
+			found[i].Damage = fault.Corrupt("%s has a wrong checksum", Kind(names[i][0]))
+		}
+	})
+	return found, err
+}
+
+// Fetch looks for the record of one kind of each of some IDs.
+func (r Reader) Fetch(kind Kind, ids ...uint64) ([]Found, error) {
+	names := make([][]byte, len(ids))
+	for i, id := range ids {
+		names[i] = idName(kind, id)
+	}
+	return r.get(names...)
+}
+
+// Find returns a record, or nil if there is none.
+func (r Reader) Find(kind Kind, id uint64) ([]byte, error) {
+	found, err := r.Fetch(kind, id)
+	if err != nil {
+		return nil, err
+	}
+	return found[0].Body, found[0].Damage
+}
+
+// Read returns a record that must exist.
+func (r Reader) Read(kind Kind, id uint64) ([]byte, error) {
+	body, err := r.Find(kind, id)
+	return Found{body, err}.Required(kind)
+}
+
+// Parts returns those of an image's parts that are of some kinds, by kind. A part
+// that the image does not have has no body and no damage.
+func (r Reader) Parts(e *Entry, kinds ...Kind) (map[Kind]Found, error) {
+	var names [][]byte
+	for _, kind := range kinds {
+		for name := range chunks(e.Part(kind)) {
+			names = append(names, name)
+		}
+	}
+	found, err := r.get(names...)
+	if err != nil {
+		return nil, err
+	}
+	parts := make(map[Kind]Found, len(kinds))
+	for i, chunk := range found {
+		kind := Kind(names[i][0])
+		body, damage := chunk.Required(kind)
+		if earlier, ok := parts[kind]; ok {
+			body = append(earlier.Body, body...)
+			damage = cmp.Or(earlier.Damage, damage)
+		}
+		if damage != nil {
+			body = nil
+		}
+		parts[kind] = Found{body, damage}
+	}
+	return parts, nil
+}
+
+// Part returns one of an image's parts, or nil if it has none of that kind.
+func (r Reader) Part(e *Entry, kind Kind) ([]byte, error) {
+	parts, err := r.Parts(e, kind)
+	return parts[kind].Body, cmp.Or(err, parts[kind].Damage)
+}
+
+// Unkeyed splits a raster or a record of features into its image's key and the rest.
+func Unkeyed(body []byte) (key string, value []byte, err error) {
+	key, value, err = codec.DecodeKeyed(body)
+	if err != nil {
+		return "", nil, fault.Corrupt("%w", err)
+	}
+	return key, value, nil
+}
+
+// A Record is one of a kind that is named by an ID.
+type Record struct {
+	ID   uint64
+	Body []byte // nil if it is damaged
+}
+
+// Records yields them in order from an ID on, each valid until the next. Only a
+// Census can tell that they were all, and no others.
+func (r Reader) Records(kind Kind, from uint64) iter.Seq2[Record, error] {
+	return func(yield func(Record, error) bool) {
+		for named, err := range r.scan([]byte{byte(kind)}, idName(kind, from)) {
+			if err != nil {
+				yield(Record{}, err)
+				return
+			}
+			if len(named.name) == idNameLength && !yield(Record{nameID(named.name), named.body}, nil) {
+				return
+			}
+		}
+	}
+}
+
+// A named record has a nil body if it is damaged.
+type named struct{ name, body []byte }
+
+// A scan reads pages that grow, so that a short one reads little and a long one
+// calls the engine seldom. A call to a shared engine is a round trip.
+const (
+	firstPage       = 8
+	firstSharedPage = 128
+	pageGrowth      = 4
+	largestPage     = 2048
+)
+
+// scan yields in order, from a name on, each record until the next. It reads a
+// page at a time, so that the caller's code never runs within the engine.
+func (r Reader) scan(prefix, from []byte) iter.Seq2[named, error] {
+	return func(yield func(named, error) bool) {
+		var page []named
+		var buffer []byte
+		keep := func(b []byte) []byte {
+			buffer = append(buffer, b...)
+			return buffer[len(buffer)-len(b):]
+		}
+		size := firstPage
+		if r.store.engine.Traits().Shared {
+			size = firstSharedPage
+		}
+		for ; ; size = min(pageGrowth*size, largestPage) {
+			page = page[:0]
+			buffer = buffer[:0]
+			err := r.store.engine.Scan(r.ctx, r.point, prefix, from, size, func(name, value []byte) {
+				record := named{name: keep(name)}
+				if body, ok := r.store.magic.Open(value, name); ok {
+					record.body = keep(body)
+				}
+				page = append(page, record)
+			})
+			if err != nil {
+				yield(named{}, err)
+				return
+			}
+			for _, record := range page {
+				if !yield(record, nil) {
+					return
+				}
+			}
+			if len(page) < size {
+				return
+			}
+			last := page[size-1].name
+			if bytes.Compare(last, from) < 0 {
+				yield(named{}, fault.Corrupt("a table is out of order"))
+				return
+			}
+			from = append(bytes.Clone(last), 0)
+		}
+	}
+}
