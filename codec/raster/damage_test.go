@@ -3,6 +3,8 @@ package raster_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"image"
 	"slices"
 	"strings"
 	"testing"
@@ -68,10 +70,40 @@ func TestCutOffFilesAreRefused(t *testing.T) {
 	}
 }
 
+// fewBytes is how much a scan may seem to lack.
+const fewBytes = 32
+
+func TestScanThatEndsAFewBytesEarly(t *testing.T) {
+	files := map[string][]byte{"flat": imagetest.JPEG(image.NewGray(image.Rect(0, 0, 400, 300)), 80)}
+	for _, name := range []string{"baseline", "optimised", "restarts", "progressive", "progressive-restarts", "three-scans", "ycck"} {
+		files[name] = sample(t, "photo/lossy-"+name+".jpg")
+	}
+	for seed := range uint64(4) {
+		files[fmt.Sprint("scene ", seed)] = imagetest.JPEG(imagetest.Scene(seed, 640, 480), 30+20*int(seed))
+	}
+	for name, data := range files {
+		whole := rastertest.Pixels(t, data)
+		for lost := 1; lost <= 4; lost++ {
+			for _, end := range []string{"\xff\xd9", ""} {
+				what, short := fmt.Sprintf("%s, %d bytes short, ending %q", name, lost, end), splice(data, len(data)-2-lost, 2+lost, []byte(end))
+				_, err := raster.Decode(short, raster.Limits{})
+				if err != nil {
+					t.Errorf("%s: %v", what, err)
+					continue
+				}
+				got := rastertest.Pixels(t, short)
+				upper := len(got[0]) * 3 / 4
+				rastertest.Near(t, what, got, whole, 1)
+				rastertest.Near(t, what, rastertest.Planes{got[0][:upper]}, rastertest.Planes{whole[0][:upper]}, 0)
+			}
+		}
+	}
+}
+
 // At a small size, most scans of a progressive file are skipped.
 func TestCutOffScansAreNoticedWhenSkipped(t *testing.T) {
 	data := sample(t, "photo/lossy-progressive.jpg")
-	for n := find(data, sos); n < len(data)-2; n += 3 {
+	for n := find(data, sos); n < len(data)-2-fewBytes; n += 3 {
 		if _, err := raster.DecodePicture(data[:n], 2, 2, raster.Limits{}); !errors.Is(err, raster.ErrDamaged) {
 			t.Fatalf("cut to %d of %d bytes: %v", n, len(data), err)
 		}

@@ -2,6 +2,7 @@ package jpeg
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/scale"
@@ -35,28 +36,58 @@ type reader struct {
 }
 
 // load takes the data up to the next marker, and returns the file from there on.
-func (r *reader) load(file []byte) (rest []byte) {
+// Once the context ends it takes no more.
+func (r *reader) load(ctx context.Context, file []byte) (rest []byte) {
 	out := scale.Resize(r.data, len(file)+slack)[:0]
-	for {
-		i := bytes.IndexByte(file, 0xff)
-		if i < 0 {
-			// An unfinished download can end in zeros, which decode as a pattern.
-			out = append(out, file[:min(len(bytes.TrimRight(file, "\x00"))+8, len(file))]...)
-			break
-		}
-		out = append(out, file[:i]...)
-		for i+1 < len(file) && file[i+1] == 0xff {
-			i++
-		}
-		if i+1 == len(file) || file[i+1] != 0 {
-			rest = file[i:]
-			break
-		}
-		out, file = append(out, 0xff), file[i+2:]
+	for len(file) > 0 && rest == nil && ctx.Err() == nil {
+		out, file, rest = unstuff(out, file)
+	}
+	if rest == nil {
+		// An unfinished download can end in zeros, which decode as a pattern.
+		out = out[:min(len(trimZeros(out))+8, len(out))]
 	}
 	r.cursor, r.size, r.data = cursor{}, len(out), out[:len(out)+slack]
-	clear(r.data[r.size:][:16])
+	if len(rest) > 1 && standsAlone(rest[1]) {
+		clear(r.data[r.size:][:16])
+	} else {
+		clear(r.data[r.size:]) // a scan that ends early goes on in zeros
+	}
 	return rest
+}
+
+// unstuff appends about a stretch of coded data to out. It returns the data that is
+// left, or else the file from the next marker on.
+func unstuff(out, file []byte) (longer, left, fromMarker []byte) {
+	at, end := 0, min(len(file), stretch)
+	for at < end {
+		plain := bytes.IndexByte(file[at:end], 0xff)
+		if plain < 0 {
+			return append(out, file[at:end]...), file[end:], nil
+		}
+		out = append(out, file[at:at+plain]...)
+		at += plain
+		for at+1 < len(file) && file[at+1] == 0xff {
+			at++
+			if at >= end {
+				return out, file[at:], nil
+			}
+		}
+		if at+1 == len(file) || file[at+1] != 0 {
+			return out, nil, file[at:]
+		}
+		out = append(out, 0xff)
+		at += 2
+	}
+	return out, file[at:], nil
+}
+
+var zeros [256]byte
+
+func trimZeros(data []byte) []byte {
+	for bytes.HasSuffix(data, zeros[:]) {
+		data = data[:len(data)-len(zeros)]
+	}
+	return bytes.TrimRight(data, "\x00")
 }
 
 // left returns the number of unread bits. It is negative after an overrun.
@@ -72,7 +103,7 @@ func (r *reader) endsCleanly() bool {
 	}
 	stray := r.data[r.size-left/8 : r.size]
 	padding := byte(1)<<(left%8) - 1
-	return r.data[r.size-len(stray)-1]&padding == padding || len(bytes.TrimLeft(stray, "\x00")) == 0
+	return r.data[r.size-len(stray)-1]&padding == padding || len(trimZeros(stray)) == 0
 }
 
 func (r *reader) bit() int16 {

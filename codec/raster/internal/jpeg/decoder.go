@@ -13,6 +13,9 @@ import (
 // Encoders write about ten.
 const maxScans = 256
 
+// maxMeanScans is how many scans can add to the means of a component: each must add a bit.
+const maxMeanScans = 14
+
 // A decoder reads the scans of one picture. If one scan holds everything, it
 // keeps a single row of coding units; otherwise it keeps all coefficients.
 type decoder struct {
@@ -20,6 +23,7 @@ type decoder struct {
 	planes []component
 	parts  [4]part
 	reader reader
+	unkept block  // takes the coefficients that are read only to find the end of a scan
 	write  func() // takes the samples of one row of units from planes
 
 	definitions     [2][4][]byte // of Huffman tables: DC, then AC
@@ -32,15 +36,15 @@ type decoder struct {
 // A component is one plane of the picture.
 type component struct {
 	sampling
-	side     int    // samples along a decoded block: 1, 2, 4 or 8
-	stored   int    // coefficients kept for each block: 1 or 64
-	columns  int    // blocks in a row
-	started  bool   // has had its first scan
-	finished uint64 // the coefficients whose lowest bit is known
-	steps    block  // the quantisation table
+	side      int    // samples along a decoded block: 1, 2, 4 or 8
+	stored    int    // coefficients kept for each block: 1 or 64
+	columns   int    // blocks in a row
+	meanScans int    // so far
+	finished  uint64 // the coefficients whose lowest bit is known
+	steps     block  // the quantisation table
 
 	coefficients []int16
-	nonzero      []uint64 // for each block of a progressive picture
+	nonzero      []uint64 // for each block, if progressive scans are read in full
 	samples      []uint8  // one row of units
 }
 
@@ -59,19 +63,25 @@ func (h *header) storage(s sampling, side int) (blocks, stored int) {
 	if h.oneScan {
 		down = 1
 	}
-	// Without an end marker, only reading every scan shows that the last is whole.
-	if side > 1 || h.unterminated {
+	if side > 1 {
 		return across * s.h * down * s.v, 64
 	}
 	return across * s.h * down * s.v, 1
 }
+
+// readsAC reports whether progressive scans past the means are read. Without an end
+// marker, only reading every scan shows that the last is whole.
+func (h *header) readsAC(side int) bool { return h.progressive && (side > 1 || h.unterminated) }
 
 // memory returns the bytes that decoding at the given sides can allocate.
 func (h *header) memory(sides sides) int64 {
 	total := int64(len(h.data)) + 1<<19
 	for i, s := range h.components {
 		blocks, stored := h.storage(s, sides[i])
-		total += int64(blocks)*int64(2*stored+stored/8) + int64(h.width+64)*(8*4+1)
+		total += int64(blocks)*int64(2*stored) + int64(h.width+64)*(8*4+1)
+		if h.readsAC(sides[i]) {
+			total += 8 * int64(blocks)
+		}
 	}
 	return total
 }
@@ -107,10 +117,10 @@ func (d *decoder) reset(h *header, sides sides) {
 		c := &d.planes[i]
 		blocks, stored := h.storage(s, sides[i])
 		c.sampling, c.side, c.stored, c.columns = s, sides[i], stored, across*s.h
-		c.started, c.finished = false, 0
+		c.meanScans, c.finished = 0, 0
 		c.samples = scale.Resize(c.samples, c.stride()*c.v*c.side)
 		c.coefficients = scale.Zeroed(c.coefficients, blocks*stored)
-		if h.progressive && stored > 1 {
+		if h.readsAC(c.side) {
 			c.nonzero = scale.Zeroed(c.nonzero, blocks)
 		}
 	}
@@ -132,21 +142,23 @@ func (d *decoder) run(tables []byte) error {
 	for i := range d.planes {
 		// Encoders may leave out refinements, but then they mark the end.
 		c := &d.planes[i]
-		if !c.started || !terminated && (c.finished != math.MaxUint64 || d.progressive && c.stored == 1) {
+		if c.meanScans == 0 || !terminated && (c.finished != math.MaxUint64 || d.progressive && !d.readsAC(c.side)) {
 			return fault.ErrCutOff
 		}
 	}
-	if _, down := d.units(); !d.oneScan {
-		for y := range down {
-			d.output(y)
-		}
+	_, down := d.units()
+	for y := 0; y < down && !d.oneScan && d.ctx.Err() == nil; y++ {
+		d.output(y)
 	}
-	return nil
+	return d.ctx.Err()
 }
 
 // readSegments reports whether the picture's end is certain.
 func (d *decoder) readSegments(data []byte) (terminated bool, err error) {
 	for scans := 0; err == nil; {
+		if d.ctx.Err() != nil {
+			return false, d.ctx.Err()
+		}
 		var marker byte
 		var body []byte
 		marker, body, data, err = nextSegment(data)
@@ -163,10 +175,12 @@ func (d *decoder) readSegments(data []byte) (terminated bool, err error) {
 			}
 			d.restartInterval = int(binary.BigEndian.Uint16(body))
 		case sos:
-			if scans++; scans > maxScans {
+			scans++
+			if scans > maxScans {
 				return false, fault.Unsupported("JPEG with more than %d scans", maxScans)
 			}
-			if data, err = d.readScan(body, data); d.oneScan {
+			data, err = d.readScan(body, data)
+			if d.oneScan {
 				return true, err
 			}
 		}

@@ -5,11 +5,13 @@ package jpeg
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 	"github.com/axialdb/axialdb/codec/raster/internal/ifd"
+	"github.com/axialdb/axialdb/codec/raster/internal/source"
 )
 
 // Markers. Each follows a byte 0xff.
@@ -31,7 +33,11 @@ const (
 	app1      = 0xe1
 	app2      = 0xe2
 	app14     = 0xee
+	app15     = 0xef
+	com       = 0xfe
 )
+
+var endMarker = []byte{0xff, eoi}
 
 // refused names the coding processes that browsers do not show either.
 var refused = map[byte]string{
@@ -41,26 +47,40 @@ var refused = map[byte]string{
 	0xcd: "hierarchical JPEG", 0xce: "hierarchical JPEG", 0xcf: "hierarchical JPEG",
 }
 
-// nextMarker skips to the next marker and returns it and what follows it.
+// stretch is the most bytes that nextMarker looks at, so that its callers can stop soon.
+const stretch = 1 << 16
+
+// nextMarker skips to the next marker and returns it and what follows it. After a
+// stretch without one it returns tem, which means nothing.
 func nextMarker(data []byte) (marker byte, rest []byte) {
-	for {
-		i := bytes.IndexByte(data, 0xff)
-		if i < 0 || i+1 == len(data) {
-			return endOfFile, nil
+	end := min(len(data)-1, stretch)
+	for at := 0; at < end; {
+		skipped := bytes.IndexByte(data[at:end], 0xff)
+		if skipped < 0 {
+			break
 		}
-		if data = data[i+1:]; data[0] != 0 && data[0] != 0xff {
-			return data[0], data[1:]
+		at += skipped + 1
+		for at < end && data[at] == 0xff {
+			at++
+		}
+		if data[at] != 0 && data[at] != 0xff {
+			return data[at], data[at+1:]
 		}
 	}
+	if end < stretch {
+		return endOfFile, nil
+	}
+	return tem, data[end:]
 }
 
-// nextSegment skips stray bytes and coded data, and returns the next segment.
+// standsAlone reports whether a marker has no segment.
+func standsAlone(marker byte) bool { return marker == tem || rst0 <= marker && marker <= rst7 }
+
+// nextSegment skips stray bytes and coded data, and returns the next marker with its segment.
 func nextSegment(data []byte) (marker byte, body, rest []byte, err error) {
-	for marker = tem; marker == tem || rst0 <= marker && marker <= rst7; {
-		marker, data = nextMarker(data)
-	}
+	marker, data = nextMarker(data)
 	switch {
-	case marker == endOfFile || marker == eoi:
+	case marker == endOfFile || marker == eoi || standsAlone(marker):
 		return marker, nil, data, nil
 	case marker == soi:
 		// Reading on could return the EXIF thumbnail, which may be another picture.
@@ -85,6 +105,7 @@ const (
 
 // A header is what precedes the first scan, tables aside.
 type header struct {
+	ctx           context.Context
 	data          []byte // the file after its first marker
 	width, height int
 	components    []sampling
@@ -95,6 +116,9 @@ type header struct {
 	space         colourSpace
 	orientation   canvas.Orientation
 	profile       [][]byte // the segments of the ICC profile
+	index         []byte   // the file from the index of its further pictures on
+	description   []byte   // XMP
+	isGainMap     bool     // by ISO 21496-1
 }
 
 // A sampling describes a component: it has h by v blocks in each coding unit.
@@ -103,19 +127,28 @@ type sampling struct {
 	h, v          int
 }
 
+// maxStray is the most bytes outside segments that may precede the first scan.
+const maxStray = 1 << 22
+
 func readHeader(data []byte) (*header, error) {
 	if !bytes.HasPrefix(data, []byte{0xff, soi}) {
 		return nil, fault.Damaged("no JPEG start marker")
 	}
-	h := &header{data: data[2:]}
+	h := &header{ctx: context.Background(), data: data[2:]}
 	jfif, exif, adobeTransform := false, false, -1
-	for data = h.data; ; {
+	data = h.data
+	for stray := 0; ; {
 		marker, body, rest, err := nextSegment(data)
-		switch data = rest; {
+		stray += len(data) - len(rest) - len(body)
+		fromBody := data[len(data)-len(rest)-len(body):]
+		data = rest
+		switch {
 		case err != nil:
 			return nil, err
 		case marker == endOfFile:
 			return nil, fault.ErrCutOff
+		case stray > maxStray:
+			return nil, source.ErrTooManyParts
 		case marker == eoi || marker == sos && (h.components == nil || len(body) == 0):
 			return nil, fault.Damaged("the file has no picture")
 		case refused[marker] != "":
@@ -131,11 +164,17 @@ func readHeader(data []byte) (*header, error) {
 			exif, h.orientation = true, ifd.EXIFOrientation(body)
 		case marker == app2 && bytes.HasPrefix(body, []byte(profilePrefix)) && len(h.profile) <= maxProfileSegments:
 			h.profile = append(h.profile, body[len(profilePrefix):])
+		case marker == app2 && h.index == nil && bytes.HasPrefix(body, []byte(indexPrefix)):
+			h.index = fromBody[len(indexPrefix):]
+		case marker == app2 && bytes.HasPrefix(body, []byte(gainMapPrefix)):
+			h.isGainMap = len(body) > len(gainMapPrefix)+gainMapVersions
+		case marker == app1 && h.description == nil && bytes.HasPrefix(body, []byte(xmpPrefix)):
+			h.description = body
 		case marker == app14 && len(body) >= 12 && bytes.HasPrefix(body, []byte("Adobe")):
 			adobeTransform = int(body[11])
 		case marker == sos:
 			h.oneScan = !h.progressive && int(body[0]) == len(h.components)
-			h.unterminated = h.progressive && bytes.LastIndex(rest, []byte{0xff, eoi}) < 0
+			h.unterminated = h.progressive && !bytes.HasSuffix(rest, endMarker) && !bytes.Contains(rest, endMarker)
 			h.space = h.guessSpace(jfif, adobeTransform)
 			return h, nil
 		}

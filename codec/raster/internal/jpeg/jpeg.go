@@ -15,11 +15,15 @@ func Open(data []byte) (*source.File, error) {
 		return nil, err
 	}
 	space, profileMemory := h.colour()
-	return &source.File{
+	f := &source.File{
 		Width: h.width, Height: h.height, Orientation: h.orientation, Colour: space,
 		Memory: func(t canvas.Target) int64 { return h.memory(h.sidesFor(t)) + profileMemory },
 		Paint:  h.paint,
-	}, nil
+	}
+	if h.index != nil {
+		f.Later = h.later
+	}
+	return f, nil
 }
 
 // The fewest decoded samples along each output sample, in tenths. Where a sample
@@ -62,6 +66,7 @@ func (h *header) axes(across, down, side int) (x, y scale.Axis) {
 }
 
 func (h *header) paint(c *canvas.Canvas) error {
+	h.ctx = c.Context()
 	sides := h.sidesFor(c.Target())
 	if h.space > ycc {
 		x, y := h.axes(h.maxH, h.maxV, sides[0])

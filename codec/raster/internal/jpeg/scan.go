@@ -1,6 +1,8 @@
 package jpeg
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
@@ -49,7 +51,7 @@ func (d *decoder) readScan(body, rest []byte) ([]byte, error) {
 		if err := d.start(c, &sc); err != nil {
 			return nil, err
 		}
-		if sc.from > 0 && c.stored == 1 {
+		if sc.from > 0 && !d.readsAC(c.side) {
 			return rest, nil
 		}
 		p := part{component: c, across: c.h, down: c.v}
@@ -75,14 +77,18 @@ func (d *decoder) claim(id byte, sc *scan) *component {
 
 // start notes what the scan adds to a component.
 func (d *decoder) start(c *component, sc *scan) error {
-	if first := sc.from == 0 && !sc.refines; first == c.started {
+	first := sc.from == 0 && !sc.refines
+	if first != (c.meanScans == 0) || sc.from == 0 && c.meanScans == maxMeanScans {
 		return fault.Damaged("scans are missing or out of order")
 	}
-	if !c.started {
+	if first {
 		if !d.hasQuantiser[c.quantiser] {
 			return fault.Damaged("a quantisation table is missing")
 		}
-		c.started, c.steps = true, d.quantisers[c.quantiser]
+		c.steps = d.quantisers[c.quantiser]
+	}
+	if sc.from == 0 {
+		c.meanScans++
 	}
 	if sc.shift == 0 {
 		c.finished |= sc.band
@@ -119,25 +125,31 @@ func (d *decoder) readUnits(sc *scan, file []byte) ([]byte, error) {
 		across, down = ceilDiv(d.width*p.h, 8*d.maxH), ceilDiv(d.height*p.v, 8*d.maxV)
 	}
 	r := &d.reader
-	file = r.load(file)
-	restarts, untilRestart := 0, d.restartInterval
+	file = r.load(d.ctx, file)
+	restarts, untilRestart := 0, cmp.Or(d.restartInterval, math.MaxInt)
+	lastBits := 0 // in the latest whole unit
 	for y := range down {
+		if d.ctx.Err() != nil {
+			return nil, d.ctx.Err()
+		}
 		row := y
 		if d.oneScan {
 			row = 0
 		}
-		for x := range across {
-			if untilRestart == 0 && d.restartInterval > 0 {
-				var err error
-				if file, err = d.restart(sc, file, restarts); err != nil {
-					return nil, err
+		for x := 0; x < across; {
+			if untilRestart == 0 {
+				rest, err := d.restart(sc, file, restarts)
+				if err != nil {
+					return file, d.endEarly(sc, file, shortfall{x, y, across, down, lastBits}, err)
 				}
-				restarts, untilRestart = restarts+1, d.restartInterval
+				file, restarts, untilRestart = rest, restarts+1, d.restartInterval
 			}
-			untilRestart--
-			if ok := d.readUnit(sc, x, row); !ok || r.left() < 0 {
-				return nil, d.failure(file, y, down)
+			before := r.left()
+			units, ok := d.readSome(sc, x, row, min(across-x, untilRestart))
+			if !ok || r.left() < 0 {
+				return file, d.endEarly(sc, file, shortfall{x + units, y, across, down, lastBits}, d.failure(file, y, down))
 			}
+			x, untilRestart, lastBits = x+units, untilRestart-units, before-r.left()
 		}
 		if d.oneScan {
 			d.output(0)
@@ -147,6 +159,44 @@ func (d *decoder) readUnits(sc *scan, file []byte) ([]byte, error) {
 		return nil, errMisaligned
 	}
 	return file, nil
+}
+
+// A shortfall is where the data of a scan ran out.
+type shortfall struct {
+	x, y         int // the first unit that has none
+	across, down int
+	unitBits     int // what the last whole unit took
+}
+
+// few reports whether only a few bytes seem to be missing, and a corner of the picture.
+func (s shortfall) few() bool {
+	const maxBits, share = 8 * 32, 64
+	all := s.across * s.down
+	missing := all - s.y*s.across - s.x
+	return missing <= max(all/share, min(all/8, 1)) && missing*s.unitBits <= maxBits
+}
+
+// endEarly returns the error, unless the scan merely ends a few bytes early.
+// Some encoders fail to flush their last bits, and viewers show such a file. As in
+// libjpeg, the unit that is cut goes on in zeros, and those after it get nothing.
+func (d *decoder) endEarly(sc *scan, file []byte, s shortfall, err error) error {
+	marker, _ := nextMarker(file)
+	if d.reader.left() >= 8 || standsAlone(marker) {
+		return err
+	}
+	// A scan that adds one bit is not even read at a reduced size, if the end is marked.
+	if !s.few() && (!sc.refines || marker != eoi) {
+		return err
+	}
+	for x, y := s.x, s.y; d.oneScan && y < s.down; x, y = 0, y+1 {
+		for _, p := range sc.parts {
+			for row := range slices.Chunk(p.coefficients, p.columns*p.stored) {
+				clear(row[x*p.across*p.stored:])
+			}
+		}
+		d.output(0)
+	}
+	return nil
 }
 
 var errMisaligned = fault.Damaged("the coded data does not fit the picture")
@@ -173,15 +223,58 @@ func (d *decoder) restart(sc *scan, file []byte, n int) ([]byte, error) {
 		for i := range sc.parts {
 			sc.parts[i].predictor = 0
 		}
-		return d.reader.load(rest), nil
+		return d.reader.load(d.ctx, rest), nil
 	}
 }
 
+// readSome reads a unit, or up to most that lie in a run with nothing new. It returns
+// how many, and whether their codes were valid.
+func (d *decoder) readSome(sc *scan, x, y, most int) (units int, ok bool) {
+	if sc.from == 0 {
+		return 1, d.readUnit(sc, x, y)
+	}
+	r, p := &d.reader, &sc.parts[0]
+	at := y*p.columns + x
+	if sc.emptyBlocks > 0 {
+		units = min(int(sc.emptyBlocks), most)
+		if sc.refines {
+			units = d.refineRun(sc, p, at, units)
+		}
+		sc.emptyBlocks -= int32(units)
+		return units, true
+	}
+	if sc.refines {
+		return 1, r.refineAC(sc, p.ac, d.block(p, at), &p.nonzero[at])
+	}
+	return 1, r.firstAC(sc, p.ac, d.block(p, at), &p.nonzero[at])
+}
+
+// refineRun corrects the known coefficients of some blocks. It returns how many blocks
+// it has passed, which is fewer if the data runs out.
+func (d *decoder) refineRun(sc *scan, p *part, first, blocks int) int {
+	band := sc.band
+	for i, nonzero := range p.nonzero[first:][:blocks] {
+		if nonzero&band == 0 {
+			continue
+		}
+		d.reader.correct(d.block(p, first+i), nonzero&band, 1<<sc.shift)
+		if d.reader.left() < 0 {
+			return i + 1
+		}
+	}
+	return blocks
+}
+
+func (d *decoder) block(p *part, at int) *block {
+	if p.stored == 1 {
+		return &d.unkept
+	}
+	return (*block)(p.coefficients[64*at:])
+}
+
+// readUnit reads a unit of a scan that holds the means.
 func (d *decoder) readUnit(sc *scan, x, y int) bool {
 	r := &d.reader
-	if sc.from > 0 {
-		return r.progressiveAC(sc, &sc.parts[0], y*sc.parts[0].columns+x)
-	}
 	for i := range sc.parts {
 		p := &sc.parts[i]
 		first := y*p.down*p.columns + x*p.across
@@ -207,18 +300,4 @@ func (d *decoder) readUnit(sc *scan, x, y int) bool {
 		}
 	}
 	return true
-}
-
-func (r *reader) progressiveAC(sc *scan, p *part, at int) bool {
-	b, nonzero := (*block)(p.coefficients[64*at:]), &p.nonzero[at]
-	switch {
-	case sc.emptyBlocks > 0:
-		if sc.emptyBlocks--; sc.refines && *nonzero&sc.band != 0 {
-			r.correct(b, *nonzero&sc.band, 1<<sc.shift)
-		}
-		return true
-	case sc.refines:
-		return r.refineAC(sc, p.ac, b, nonzero)
-	}
-	return r.firstAC(sc, p.ac, b, nonzero)
 }

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"image/color"
 	"image/png"
 	"io/fs"
@@ -45,10 +46,13 @@ func Files(t testing.TB, root string, folders ...string) (paths []string) {
 	return paths
 }
 
-// Corpus returns the folder of real images, or skips the test.
+// Corpus returns the folder of real images, or skips the test. In CI it fails instead.
 func Corpus(t testing.TB) string {
 	t.Helper()
 	root := os.Getenv("AXIALDB_IMAGES")
+	if root == "" && os.Getenv("AXIALDB_CI") != "" {
+		t.Fatal("needs AXIALDB_IMAGES")
+	}
 	if root == "" || testing.Short() {
 		t.Skip("needs AXIALDB_IMAGES, and not -short")
 	}
@@ -171,7 +175,7 @@ func Animations(t *testing.T, a, b, slow []byte) {
 }
 
 // CutOff checks that a file cut at every step bytes is refused as damaged, unless
-// nothing that matters is lost.
+// nothing that matters is lost. A JPEG may lose the last of its picture.
 func CutOff(t *testing.T, path string, step int) {
 	t.Helper()
 	data := Read(t, path)
@@ -179,9 +183,13 @@ func CutOff(t *testing.T, path string, step int) {
 	const signature = 32
 	for n := len(data) - 1; n >= signature; n -= step {
 		r, err := raster.Decode(data[:n:n], raster.Limits{})
-		if err == nil {
-			Near(t, path+" cut short", Of(r), Of(whole), 0)
-		} else if !errors.Is(err, raster.ErrDamaged) || Panicked(err) {
+		switch {
+		case err == nil && r.Format == "jpeg" && 20*(len(data)-n) < len(data):
+			const upper = raster.Side * raster.Side * 3 / 4
+			Near(t, path+" a little short", Planes{r.Y[:upper]}, Planes{whole.Y[:upper]}, 0.25)
+		case err == nil:
+			Near(t, fmt.Sprintf("%s cut to %d bytes", path, n), Of(r), Of(whole), 0)
+		case !errors.Is(err, raster.ErrDamaged) || Panicked(err):
 			t.Errorf("%s cut to %d bytes: %v", path, n, err)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
 	"github.com/axialdb/axialdb/codec/raster/internal/colour"
+	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 )
 
 // A File is an image file whose headers have been read. Opening one allocates
@@ -43,6 +44,13 @@ type File struct {
 
 // MaxSide is the longest side of a picture, in pixels.
 const MaxSide = 1 << 20
+
+// MaxParts is the most chunks or blocks of metadata in a file. Headers are read without
+// a context, and this keeps that within a few hundredths of a second.
+const MaxParts = 1 << 21
+
+// ErrTooManyParts reports a file that is cut into more pieces than any encoder makes.
+var ErrTooManyParts = fault.TooLarge("the file has millions of chunks or stray bytes")
 
 // An Opener reads the headers of one format.
 type Opener func(data []byte) (*File, error)
