@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"image"
 	"image/color"
+	"math"
 	"math/rand/v2"
 
 	"golang.org/x/image/draw"
@@ -31,11 +32,23 @@ var changes = []change{
 		mark := image.Rect(-40, -20, -16, -12).Add(img.Rect.Max)
 		draw.Draw(img, mark, image.NewUniform(color.NRGBA{255, 255, 255, 64}), image.Point{}, draw.Over)
 	})},
+	{"sharpened, radius 1, 50%", unsharp(1, 0.5)},
+	{"sharpened, radius 0.6, 80%", unsharp(0.6, 0.8)},
+	{"sharpened, radius 2, 30%", unsharp(2, 0.3)},
+	{"blurred, radius 0.6", unsharp(0.6, -1)},
+	{"blurred, radius 1", unsharp(1, -1)},
 	{"greyscale", visible(eachPixel(func(rgb []uint8) {
 		y, _, _ := color.RGBToYCbCr(rgb[0], rgb[1], rgb[2])
 		rgb[0], rgb[1], rgb[2] = y, y, y
 	}))},
 	{"red and blue swapped", visible(eachPixel(func(rgb []uint8) { rgb[0], rgb[2] = rgb[2], rgb[0] }))},
+}
+
+// unsharp pairs a file with a JPEG of it that is sharpened, or blurred if amount is -1.
+func unsharp(radius, amount float64) func(source) (a, b []byte) {
+	return func(s source) (a, b []byte) {
+		return s.file, imagetest.JPEG(unsharpMask(s.img, radius, amount), 90)
+	}
 }
 
 func eachPixel(f func(rgb []uint8)) func(*image.RGBA) {
@@ -127,4 +140,16 @@ var documentCopies = []struct {
 	{"JPEG 50", func(img image.Image) []byte { return imagetest.JPEG(img, 50) }},
 	{"half", func(img image.Image) []byte { return imagetest.PNG(scaled(img, draw.CatmullRom, 50)) }},
 	{"half, JPEG 75", func(img image.Image) []byte { return imagetest.JPEG(scaled(img, draw.CatmullRom, 50), 75) }},
+}
+
+// unsharpMask adds to a picture an amount of what a Gaussian blur takes from it.
+func unsharpMask(img image.Image, radius, amount float64) *image.RGBA {
+	out := imagetest.Flatten(img, color.White)
+	soft := imagetest.Flatten(img, color.White)
+	gaussian := draw.Kernel{Support: 3 * radius, At: func(d float64) float64 { return math.Exp(-d * d / (2 * radius * radius)) }}
+	gaussian.Scale(soft, soft.Rect, out, out.Rect, draw.Src, nil)
+	for i, v := range out.Pix {
+		out.Pix[i] = uint8(min(max(float64(v)+amount*(float64(v)-float64(soft.Pix[i]))+0.5, 0), 255))
+	}
+	return out
 }

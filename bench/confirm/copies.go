@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"image/color"
 	"log"
@@ -69,31 +70,45 @@ func resaves() []resave {
 	}
 }
 
+const magick = "convert - -strip "
+
+func cwebp(quality int) string { return fmt.Sprintf("cwebp -quiet -m 2 -q %d -o - -- -", quality) }
+
+// installed reports whether a command's program is, and says so if not.
+func installed(command string) bool {
+	tool := strings.Fields(command)[0]
+	_, err := exec.LookPath(tool)
+	if err != nil {
+		log.Printf("skipping %q: %s is not installed", command, tool)
+	}
+	return err == nil
+}
+
+// pipe passes a file through each command in turn.
+func pipe(data []byte, commands ...string) (_ []byte, err error) {
+	for _, command := range commands {
+		words := strings.Fields(command)
+		cmd := exec.Command(words[0], words[1:]...)
+		cmd.Stdin = bytes.NewReader(data)
+		data, err = cmd.Output()
+		if err != nil {
+			return nil, err
+		}
+	}
+	return data, nil
+}
+
 // toolResaves pipe a file through other programs, if they are installed.
 func toolResaves() (out []resave) {
 	add := func(name string, keepsAlpha bool, commands ...string) {
-		tool := strings.Fields(commands[0])[0]
-		if _, err := exec.LookPath(tool); err != nil {
-			log.Printf("skipping %q: %s is not installed", name, tool)
-			return
+		if installed(commands[0]) {
+			out = append(out, resave{name, keepsAlpha, func(s source) ([]byte, error) { return pipe(s.file, commands...) }})
 		}
-		out = append(out, resave{name, keepsAlpha, func(s source) (data []byte, err error) {
-			data = s.file
-			for _, command := range commands {
-				words := strings.Fields(command)
-				cmd := exec.Command(words[0], words[1:]...)
-				cmd.Stdin = bytes.NewReader(data)
-				if data, err = cmd.Output(); err != nil {
-					return nil, err
-				}
-			}
-			return data, nil
-		}})
 	}
-	const magick, png = "convert - -strip ", " -depth 8 -quality 10 png:-"
+	const png = " -depth 8 -quality 10 png:-"
 	add("JPEG 60, 4:1:1", false, magick+"-quality 60 -sampling-factor 4x1 jpg:-")
 	add("JPEG 75, then 50", false, magick+"-quality 75 -sampling-factor 2x2 jpg:-", magick+"-quality 50 jpg:-")
-	add("WebP 50", true, "cwebp -quiet -m 2 -q 50 -o - -- -")
+	add("WebP 50", true, cwebp(50))
 	add("GIF, own palette", false, magick+"gif:-")
 	add("half, box", true, magick+"-filter Box -resize 50%"+png)
 	add("half, Lanczos", true, magick+"-filter Lanczos -resize 50%"+png)

@@ -26,6 +26,7 @@ func main() {
 	tuning := flag.Bool("tuning", false, "use the half of the images that tolerances are chosen on")
 	documents := flag.Int("documents", 90, "generated documents at each size of type")
 	pairs := flag.Bool("pairs", false, "instead, compare every pair of files in each folder")
+	sources := flag.Bool("sources", false, "instead, ask which of two copies is the source")
 	verbose := flag.Bool("v", false, "list each wrong answer")
 	flag.Parse()
 	if flag.NArg() == 0 && *pairs {
@@ -33,21 +34,32 @@ func main() {
 	}
 
 	copies, changes := newTable("copies accepted", *verbose), newTable("changes rejected", *verbose)
+	named, notMisnamed := newTable("source named", *verbose), newTable("source not misnamed", *verbose)
 	for _, folder := range flag.Args() {
 		paths, err := corpus.Files(folder)
 		if err != nil {
 			log.Fatal(err)
 		}
-		if *pairs {
+		column, picked := filepath.Base(folder), sample(paths, *most, *tuning)
+		switch {
+		case *pairs:
 			err = allPairs(folder, paths)
-		} else {
-			err = edit(filepath.Base(folder), sample(paths, *most, *tuning), copies, changes)
+		case *sources:
+			all := descents()
+			err = each(picked, func(path string, s source) error {
+				return traceSources(column, path, s.flat.img, all, named, notMisnamed)
+			})
+		default:
+			all := append(resaves(), toolResaves()...)
+			err = each(picked, func(path string, s source) error { return edit(column, path, s, all, copies, changes) })
 		}
 		if err != nil {
 			log.Fatal(err)
 		}
 	}
-	if *pairs {
+	if *pairs || *sources {
+		named.print()
+		notMisnamed.print()
 		return
 	}
 	sameDigit, otherDigit := newTable("documents accepted", *verbose), newTable("one changed digit rejected", *verbose)
@@ -73,9 +85,8 @@ func sample(paths []string, n int, tuning bool) (picked []string) {
 	return picked
 }
 
-// edit compares each file with copies of it, and with changed versions.
-func edit(column string, paths []string, accepted, rejected *table) error {
-	copies := append(resaves(), toolResaves()...)
+// each decodes the files in turn.
+func each(paths []string, use func(path string, s source) error) error {
 	for _, path := range paths {
 		data, err := os.ReadFile(path)
 		if err != nil {
@@ -85,26 +96,35 @@ func edit(column string, paths []string, accepted, rejected *table) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-		original := newSource(img, data)
-		for _, c := range copies {
-			from := original
-			if !c.keepsAlpha {
-				from = *original.flat
-			}
-			made, err := c.save(from)
-			if err != nil {
-				return fmt.Errorf("%s: %s: %w", path, c.name, err)
-			}
-			if err := accepted.expect(true, c.name, column, path, from.file, made); err != nil {
-				return err
-			}
+		if err := use(path, newSource(img, data)); err != nil {
+			return err
 		}
-		for _, c := range changes {
-			if a, b := c.pair(*original.flat); a != nil {
-				if err := rejected.expect(false, c.name, column, path, a, b); err != nil {
-					return err
-				}
-			}
+	}
+	return nil
+}
+
+// edit compares a file with copies of it, and with changed versions.
+func edit(column, path string, original source, copies []resave, accepted, rejected *table) error {
+	for _, c := range copies {
+		from := original
+		if !c.keepsAlpha {
+			from = *original.flat
+		}
+		made, err := c.save(from)
+		if err != nil {
+			return fmt.Errorf("%s: %s: %w", path, c.name, err)
+		}
+		if err := accepted.expect(true, c.name, column, path, from.file, made); err != nil {
+			return err
+		}
+	}
+	for _, c := range changes {
+		a, b := c.pair(*original.flat)
+		if a == nil {
+			continue
+		}
+		if err := rejected.expect(false, c.name, column, path, a, b); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -31,6 +31,12 @@ func (t *table) expect(same bool, row, column, name string, a, b []byte) error {
 	if err != nil {
 		return fmt.Errorf("%s: %s: %w", name, row, err)
 	}
+	t.count(r.Same == same, row, column, name, r)
+	return nil
+}
+
+// count records one answer.
+func (t *table) count(right bool, row, column, name string, answer any) {
 	if !slices.Contains(t.rows, row) {
 		t.rows = append(t.rows, row)
 	}
@@ -40,15 +46,14 @@ func (t *table) expect(same bool, row, column, name string, a, b []byte) error {
 	for _, key := range [][2]string{{row, column}, {row, total}, {total, column}, {total, total}} {
 		c := t.counts[key]
 		c.all++
-		if r.Same == same {
+		if right {
 			c.right++
 		}
 		t.counts[key] = c
 	}
-	if t.verbose && r.Same != same {
-		fmt.Printf("wrong: %s: %s: %+v\n", name, row, r)
+	if t.verbose && !right {
+		fmt.Printf("wrong: %s: %s: %+v\n", name, row, answer)
 	}
-	return nil
 }
 
 // print writes the table as Markdown.

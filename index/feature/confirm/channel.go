@@ -117,7 +117,7 @@ func (c *channel) peakAllowed(noise int, heaviest, leak int64) int64 {
 	// The tallest peak of a copy is under 2.6 times its noise. The cap keeps
 	// pictures that differ all over from passing as noisy.
 	percent := int64(noise) * 26 / 10
-	changed := c.lossy || c.resized
+	changed := c.lossy || c.resized || c.converted
 	if changed {
 		percent += 12
 	}
@@ -142,8 +142,8 @@ func (c *channel) patchAllowed() int64 {
 	if c.palette {
 		patch *= 2
 	}
-	if c.resized && !c.lossy {
-		patch += level // some resizers round down
+	if (c.resized || c.converted) && !c.lossy {
+		patch += level // some tools round down
 	}
 	return patch
 }
@@ -175,8 +175,8 @@ func (c *channel) tone() finding {
 		mean += mean / 2
 		spread *= 4
 	}
-	if c.resized && !c.lossy {
-		mean += level / 2 // some resizers round down
+	if (c.resized || c.converted) && !c.lossy {
+		mean += level / 2 // some tools round down
 	}
 	f, whole := c.patches, image.Rectangle{Max: c.size}
 	f.note(c.d.sum*cellSide*cellSide, mean*pixels(c.size)+c.contrast*4/3, whole)

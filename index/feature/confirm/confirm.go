@@ -47,28 +47,36 @@ func FilesContext(ctx context.Context, a, b []byte, limits raster.Limits) (Resul
 	if err != nil {
 		return Result{}, err
 	}
-	if result, ok := p.byHeaders(); ok {
-		return result, nil
-	}
-	result, err := p.byPixels(ctx)
-	if ctx.Err() != nil {
-		return Result{}, ctx.Err()
-	}
-	return result, err
+	c, err := p.compare(ctx)
+	return c.Result, err
 }
 
-// Memory returns the most bytes that FilesContext needs for two files, besides the
-// files themselves. It is never above limits.MaxMemory. It reads only their headers.
+// Memory returns the most bytes that FilesContext or Compare needs for two files,
+// besides the files themselves. It is never above limits.MaxMemory. It reads only
+// their headers.
 func Memory(a, b []byte, limits raster.Limits) (int64, error) {
 	p, err := newPair(a, b, limits)
 	if err != nil {
 		return 0, err
 	}
-	if _, ok := p.byHeaders(); ok {
+	if bytes.Equal(a, b) {
 		return 0, nil
 	}
-	plan, err := p.plan()
-	return plan.memory, err
+	var most int64
+	// All turns that keep the shape need the same, and so do all that do not.
+	for _, t := range []turn{{}, {flipX: true}, {transpose: true}} {
+		turned := p.turned(t)
+		if _, decided := turned.byHeaders(); decided {
+			continue
+		}
+		plan, err := turned.plan()
+		if err != nil {
+			return 0, err
+		}
+		most = max(most, plan.memory, p.small.Memory, p.large.Memory)
+	}
+	samples, err := raster.SameSamplesMemory(a, b, limits)
+	return max(most, samples), err
 }
 
 // minSide is the longer side below which thumbnails of unrelated pictures agree.
@@ -96,12 +104,51 @@ func (p pair) differs(reason string) Result {
 	return Result{Reason: reason, Where: image.Rectangle{Max: p.small.size}}
 }
 
-// byPixels decodes and compares the pictures.
-func (p pair) byPixels(ctx context.Context) (Result, error) {
+// compare compares the pair as it lies.
+func (p pair) compare(ctx context.Context) (Comparison, error) {
+	result, decided := p.byHeaders()
+	switch {
+	case decided && result.Same:
+		return p.same(Unknown), nil
+	case decided:
+		return Comparison{Result: result}, nil
+	}
+	c, err := p.decodeAndCompare(ctx)
+	if ctx.Err() != nil {
+		return Comparison{}, ctx.Err()
+	}
+	if err != nil {
+		return Comparison{}, err
+	}
+	return c, nil
+}
+
+func (p pair) decodeAndCompare(ctx context.Context) (Comparison, error) {
 	plan, err := p.plan()
 	if err != nil {
-		return Result{}, err
+		return Comparison{}, err
 	}
+	result, err := p.byPixels(ctx, plan)
+	if err != nil || !result.Same {
+		return Comparison{Result: result}, err
+	}
+	stretched := plan.small.facts.Stretched || plan.large[0].facts.Stretched
+	if stretched || p.exact() {
+		result, err = p.bySamples(ctx, plan, stretched)
+		if err != nil || !result.Same {
+			return Comparison{Result: result}, err
+		}
+		return p.same(Unknown), nil
+	}
+	if !p.findsSource {
+		return p.same(Unknown), nil
+	}
+	source, err := p.source(ctx, plan)
+	return p.same(source), err
+}
+
+// byPixels decodes the pictures and compares them as they are seen.
+func (p pair) byPixels(ctx context.Context, plan plan) (Result, error) {
 	small := plan.small
 	if err := small.start(ctx); err != nil {
 		return Result{}, err
@@ -114,7 +161,7 @@ func (p pair) byPixels(ctx context.Context) (Result, error) {
 		if small.facts.LaterFrames != large.facts.LaterFrames {
 			return p.differs("the later frames or pages differ"), nil
 		}
-		worst, err := compare(ctx, small, large, p.history())
+		worst, err := worstDifference(ctx, small, large, p.history())
 		if err != nil {
 			return Result{}, err
 		}
@@ -127,8 +174,8 @@ func (p pair) byPixels(ctx context.Context) (Result, error) {
 	return result, nil
 }
 
-// compare returns the worst difference between two pictures, at the size of small.
-func compare(ctx context.Context, small, large *view, h history) (finding, error) {
+// worstDifference compares two pictures at the size of small.
+func worstDifference(ctx context.Context, small, large *view, h history) (finding, error) {
 	overlay := overlay{target: small, source: large}
 	if h.resized {
 		r, err := fitShrinking(ctx, small, large)

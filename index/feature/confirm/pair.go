@@ -13,13 +13,14 @@ import (
 // A file is an image file whose headers have been read.
 type file struct {
 	raster.Header
-	name string // "first" or "second"
+	side Side
 	data []byte
-	size image.Point
+	turn turn        // is applied to the upright picture
+	size image.Point // after the turn
 }
 
-func open(name string, data []byte, limits raster.Limits) (file, error) {
-	f := file{name: name, data: data}
+func open(side Side, data []byte, limits raster.Limits) (file, error) {
+	f := file{side: side, data: data}
 	h, err := raster.Inspect(data, limits)
 	if err != nil {
 		return file{}, f.blame(err)
@@ -30,7 +31,10 @@ func open(name string, data []byte, limits raster.Limits) (file, error) {
 }
 
 // blame adds to an error which of the files it is about.
-func (f file) blame(err error) error { return fmt.Errorf("confirm: %s file: %w", f.name, err) }
+func (f file) blame(err error) error {
+	name := [...]string{Unknown: "the", First: "first", Second: "second"}[f.side]
+	return fmt.Errorf("confirm: %s file: %w", name, err)
+}
 
 // smallerThan is a total order on different files, which makes Files symmetric.
 func (f file) smallerThan(g file) bool {
@@ -41,44 +45,44 @@ func (f file) smallerThan(g file) bool {
 	) < 0
 }
 
-// lossy reports whether the file's format may have changed the pixels.
-func (f file) lossy() bool { return f.Format != "png" && f.Format != "bmp" && f.Format != "tiff" }
-
 // A pair is the two files to compare.
 type pair struct {
 	small, large file
 	limits       raster.Limits
+	findsSource  bool
 }
 
 func newPair(a, b []byte, limits raster.Limits) (pair, error) {
-	first, err := open("first", a, limits)
+	first, err := open(First, a, limits)
 	if err != nil {
 		return pair{}, err
 	}
-	second, err := open("second", b, limits)
+	second, err := open(Second, b, limits)
 	if err != nil {
 		return pair{}, err
 	}
 	if second.smallerThan(first) {
-		return pair{second, first, limits}, nil
+		return pair{small: second, large: first, limits: limits}, nil
 	}
-	return pair{first, second, limits}, nil
+	return pair{small: first, large: second, limits: limits}, nil
 }
 
 // A history is what may have happened to a copy, going by the two files' headers.
 type history struct {
-	lossy    bool // a coding that may change pixels
-	palette  bool // a format of at most 256 colours
-	flattens bool // a format without translucent pixels
-	resized  bool
+	lossy     bool // a coding that may change pixels
+	palette   bool // a format of at most 256 colours
+	flattens  bool // a format without translucent pixels
+	resized   bool
+	converted bool // to another colour space
 }
 
 func (p pair) history() history {
 	return history{
-		lossy:    p.small.lossy() || p.large.lossy(),
-		palette:  p.small.Format == "gif" || p.large.Format == "gif",
-		flattens: !backdrop.KeepsAlpha(p.small.Format) || !backdrop.KeepsAlpha(p.large.Format),
-		resized:  p.small.size != p.large.size,
+		lossy:     !p.small.Lossless || !p.large.Lossless,
+		palette:   p.small.Format == "gif" || p.large.Format == "gif",
+		flattens:  !backdrop.KeepsAlpha(p.small.Format) || !backdrop.KeepsAlpha(p.large.Format),
+		resized:   p.small.size != p.large.size,
+		converted: p.small.Space != p.large.Space,
 	}
 }
 

@@ -79,6 +79,9 @@ func (p pair) planRooms(most, limit int64) (out plan, need int64, err error) {
 		v.limits = p.limits
 		v.heap = heap
 		v.cost = h.Memory
+		if v.file.turn != (turn{}) {
+			v.cost += bytesPerPixel * pixels(v.room)
+		}
 		costliest = max(costliest, v.cost)
 		all += v.cost
 	}
@@ -87,6 +90,15 @@ func (p pair) planRooms(most, limit int64) (out plan, need int64, err error) {
 		out.memory = limit
 	}
 	return out, kept + costliest, nil
+}
+
+// release frees what the views hold, before something else takes the memory.
+func (p plan) release() {
+	p.small.release()
+	for _, v := range p.large {
+		v.release()
+	}
+	p.small.heap.take(p.memory)
 }
 
 // A heap keeps what earlier decodings have left as garbage from adding to the next.

@@ -58,7 +58,8 @@ func (v *view) keeps() int64 {
 }
 
 func (v *view) request(part image.Rectangle) raster.View {
-	return raster.View{Width: v.size.X, Height: v.size.Y, Part: part}
+	size := v.file.turn.size(v.size)
+	return raster.View{Width: size.X, Height: size.Y, Part: v.file.turn.before(part, v.size)}
 }
 
 func (v *view) hasRoomFor(r image.Rectangle) bool { return r.Dx() <= v.room.X && r.Dy() <= v.room.Y }
@@ -86,7 +87,11 @@ func (v *view) load(ctx context.Context, r image.Rectangle) error {
 		return v.file.blame(err)
 	}
 	v.facts = decoded.Facts
-	v.latest = piece{at, planesOf(decoded)}
+	turned, err := v.file.turn.picture(ctx, planesOf(decoded))
+	if err != nil {
+		return err
+	}
+	v.latest = piece{at, turned}
 	return nil
 }
 
