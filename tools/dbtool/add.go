@@ -66,6 +66,7 @@ in a folder are passed over. With --json, each change is printed once it is on d
 
 func (a *app) addFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.options.IndexOnly, "index-only", false, "store what searches need, but not the files")
+	a.excludeFlag(cmd)
 	a.decodeFlags(cmd)
 }
 

@@ -157,3 +157,7 @@ func (a *app) htmlFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.html, "html", "", "also write a page that shows the pictures to `FILE`")
 	_ = cmd.MarkFlagFilename("html", "html")
 }
+
+func (a *app) excludeFlag(cmd *cobra.Command) {
+	cmd.Flags().Var(&a.exclude, "exclude", "pass over files and folders that match, such as '*.png' or 'scans/old'; repeat it for more")
+}

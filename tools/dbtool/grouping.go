@@ -11,6 +11,7 @@ import (
 	"github.com/axialdb/axialdb/db"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/disk"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/walk"
 )
 
 // A grouping finds duplicates that are safe to delete. The store knows the
@@ -55,7 +56,7 @@ func (g *grouping) run(store *db.DB) error {
 // findFiles looks at every key's file, and picks one name for each.
 func (g *grouping) findFiles(tx *db.Txn) error {
 	g.members = map[string]*member{}
-	names := map[disk.Identity]*member{}
+	names := map[walk.Identity]*member{}
 	return g.eachImage(tx, "", func(info db.Info) error {
 		info.Metadata = nil
 		m := &member{Info: info}
@@ -67,7 +68,7 @@ func (g *grouping) findFiles(tx *db.Txn) error {
 			}
 			return nil
 		}
-		id, links, err := disk.Identify(info.Key, file)
+		id, links, err := walk.Identify(info.Key, file)
 		entry, errEntry := os.Lstat(info.Key)
 		if err != nil || errEntry != nil {
 			m.where = disk.Hidden

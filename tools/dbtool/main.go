@@ -25,6 +25,7 @@ import (
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/disk"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/page"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/walk"
 )
 
 func main() { os.Exit(run()) }
@@ -102,6 +103,7 @@ type app struct {
 
 	dir     string
 	html    string
+	exclude walk.Globs
 	options db.Options
 	memory  byteSize
 }

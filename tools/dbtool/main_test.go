@@ -62,7 +62,9 @@ func FuzzName(f *testing.F) {
 		must(t, err)
 		var decoded string
 		must(t, json.Unmarshal(encoded, &decoded))
-		if utf8.ValidString(s) && decoded != s || console.Plain(string(encoded)) != string(encoded) || console.Plain(console.Plain(s)) != console.Plain(s) {
+		var name console.Name
+		must(t, json.Unmarshal(encoded, &name))
+		if utf8.ValidString(s) && decoded != s || string(name) != s || console.Plain(string(encoded)) != string(encoded) || console.Plain(console.Plain(s)) != console.Plain(s) {
 			t.Errorf("%q is %q in JSON and %q as text", s, encoded, console.Plain(s))
 		}
 	})

@@ -129,6 +129,7 @@ func (s *search) command(cmd *cobra.Command) *cobra.Command {
 	cmd.Flags().UintVarP(&s.limit, "limit", "k", s.limit, "print at most `N` matches for each image")
 	s.nullFlag(cmd, "print only the matches' keys, with a NUL after each, for xargs -0")
 	s.htmlFlag(cmd)
+	s.excludeFlag(cmd)
 	s.decodeFlags(cmd)
 	return s.action(cmd, func(paths []string) error {
 		s.options.IndexOnly = true // a query needs no copy of its file
@@ -148,10 +149,11 @@ type answer struct {
 
 func (s *search) run(d *disk.Decoder, tx *db.Txn, paths []string) error {
 	defer d.Finish()
-	inputs, err := walk.Files(s.ctx, s.Console, paths, s.dir)
+	listing, err := walk.Files(s.ctx, s.Console, paths, s.dir, s.exclude)
 	if err != nil {
 		return err
 	}
+	inputs := listing.Inputs
 	// Answers are printed in the order of the inputs, whichever ends first.
 	var mu sync.Mutex
 	waiting, next := map[int]*answer{}, 0

@@ -26,7 +26,13 @@ func (j *adding) survey(paths []string) (inputs []walk.Input, err error) {
 		return nil, err
 	}
 	var both errgroup.Group
-	both.Go(func() (err error) { inputs, err = walk.Files(j.ctx, j.Console, roots, j.dir); return err })
+	both.Go(func() error {
+		found, err := walk.Files(j.ctx, j.Console, roots, j.dir, j.exclude)
+		if err == nil {
+			inputs = found.Inputs
+		}
+		return err
+	})
 	both.Go(func() error { return j.store.View(j.ctx, func(tx *db.Txn) error { return j.list(tx, roots) }) })
 	if err := both.Wait(); err != nil {
 		return nil, err
@@ -91,7 +97,7 @@ func (j *adding) gone(roots []string, inputs []walk.Input) (keys []string) {
 		start, before := walk.Within(root), len(keys)
 		for key := range j.known {
 			if !present[key] && strings.HasPrefix(key, start) {
-				if _, err := os.Lstat(key); disk.IsGone(err) {
+				if _, err := os.Lstat(key); walk.IsGone(err) {
 					keys = append(keys, key)
 				}
 			}

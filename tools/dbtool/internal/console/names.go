@@ -1,7 +1,9 @@
 package console
 
 import (
+	"encoding/json"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -44,6 +46,30 @@ func (n Name) MarshalJSON() ([]byte, error) { //nolint:unparam // it is json.Mar
 	}
 	return append(out, '"'), nil
 }
+
+// UnmarshalJSON reads a string, and turns lone surrogates back into bytes.
+func (n *Name) UnmarshalJSON(quoted []byte) error {
+	const firstLone = 0xdc00
+	var whole string
+	err := json.Unmarshal(quoted, &whole)
+	if err != nil || !strings.ContainsRune(whole, utf8.RuneError) {
+		*n = Name(whole)
+		return err
+	}
+	*n = Name(jsonEscape.ReplaceAllStringFunc(string(quoted[1:len(quoted)-1]), func(escape string) string {
+		unit, err := strconv.ParseUint(escape[2:], 16, 16)
+		if err == nil && unit&^0x7f == firstLone+0x80 {
+			return string([]byte{byte(unit)})
+		}
+		var text string
+		_ = json.Unmarshal([]byte(`"`+escape+`"`), &text) // the whole was sound
+		return text
+	}))
+	return nil
+}
+
+// jsonEscape matches one escape, or the two of a surrogate pair.
+var jsonEscape = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|\\u....|\\.`)
 
 // Count is "1 image" or "2 images".
 func Count(n int, noun string) string { return english.Plural(n, noun, "") }

@@ -143,14 +143,7 @@ func (d *Decoder) Limits() raster.Limits {
 // open refuses what it can without reading it all: a folder may hold films and
 // raw files.
 func (d *Decoder) open(in walk.Input) (*os.File, fs.FileInfo, error) {
-	info, err := os.Stat(in.Path) // first, as opening a named pipe would wait
-	if err != nil {
-		return nil, nil, err
-	}
-	if !info.Mode().IsRegular() {
-		return nil, nil, fmt.Errorf("%w: it is not a regular file", db.ErrNotImage)
-	}
-	f, err := os.Open(in.Path)
+	f, info, err := openRegular(in.Path)
 	if err != nil {
 		return nil, nil, err
 	}

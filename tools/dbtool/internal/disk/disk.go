@@ -2,13 +2,15 @@
 package disk
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
+	"sync"
 
 	"github.com/axialdb/axialdb/db"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/walk"
@@ -35,7 +37,7 @@ func Locate(store *db.DB, tx *db.Txn, info db.Info) (Presence, fs.FileInfo) {
 	switch was := StampOf(info); {
 	case err != nil && info.ModTime.IsZero():
 		return NotAFile, nil
-	case IsGone(err):
+	case walk.IsGone(err):
 		return Gone, nil
 	case err != nil:
 		return Hidden, nil
@@ -66,9 +68,6 @@ func (d *Decoder) Contents(tx *db.Txn, info db.Info, where Presence) ([]byte, er
 	return img.Bytes(), nil
 }
 
-// An Identity is equal for all the names of one file.
-type Identity struct{ device, number uint64 }
-
 // SameBytes reports whether the file at a key is the one that was added.
 func SameBytes(store *db.DB, tx *db.Txn, key string) bool {
 	img, err := tx.Get(key)
@@ -79,18 +78,53 @@ func SameBytes(store *db.DB, tx *db.Txn, key string) bool {
 	if err != nil {
 		return false
 	}
-	f, err := os.Open(key)
-	if err != nil {
-		return false
-	}
-	defer f.Close() //nolint:errcheck // only read
-	hash := sha256.New()
-	_, err = io.Copy(hash, f)
-	return err == nil && [sha256.Size]byte(hash.Sum(nil)) == stored.SHA256
+	digest, err := Digest(context.Background(), key)
+	return err == nil && digest == stored.SHA256
 }
 
-// IsGone reports whether an error says that there is no such file.
-func IsGone(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
+// Digest returns the SHA-256 of a regular file.
+func Digest(ctx context.Context, path string) (digest [sha256.Size]byte, err error) {
+	f, _, err := openRegular(path)
+	if err != nil {
+		return digest, err
+	}
+	defer f.Close() //nolint:errcheck // only read
+	buffer := digestBuffers.Get().(*[64 << 10]byte)
+	defer digestBuffers.Put(buffer)
+	hash := sha256.New()
+	_, err = io.CopyBuffer(hash, Interruptible(ctx, f), buffer[:])
+	return [sha256.Size]byte(hash.Sum(nil)), err
+}
+
+var digestBuffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
+
+// openRegular looks first, as opening a named pipe would wait.
+func openRegular(path string) (*os.File, fs.FileInfo, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, nil, fmt.Errorf("%w: it is not a regular file", db.ErrNotImage)
+	}
+	f, err := os.Open(path)
+	return f, info, err
+}
+
+// Interruptible returns a reader that fails once a context has ended.
+func Interruptible(ctx context.Context, r io.Reader) io.Reader { return interruptible{ctx, r} }
+
+type interruptible struct {
+	ctx    context.Context
+	source io.Reader
+}
+
+func (r interruptible) Read(p []byte) (int, error) {
+	if err := r.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return r.source.Read(p)
+}
 
 // StampOf returns the stamp that a stored image's file had.
 func StampOf(info db.Info) walk.Stamp {
