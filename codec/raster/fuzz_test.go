@@ -11,7 +11,7 @@ import (
 )
 
 func seed(f *testing.F, ext string) {
-	for _, path := range append(stills(f), rastertest.Files(f, "testdata", "animated")...) {
+	for _, path := range append(stills(f), rastertest.Files(f, "testdata", "animated", "webp")...) {
 		if filepath.Ext(path) == ext {
 			f.Add(rastertest.Read(f, path))
 		}
@@ -29,6 +29,7 @@ func survives(t *testing.T, data []byte) {
 func FuzzJPEG(f *testing.F) {
 	seed(f, ".jpg")
 	f.Add(splice(sample(f, "grey/lossy.jpg"), 2, 0, app1([]byte("Exif\x00\x00"), tiff(nil, tagOrientation, 6))))
+	f.Add(mpo(sample(f, "grey/lossy.jpg"), undefined, scene(1, 8), scene(2, 8)))
 	f.Fuzz(survives)
 }
 
@@ -51,7 +52,7 @@ func TestChangedBytes(t *testing.T) {
 		trials = 3
 	}
 	rng := rand.New(rand.NewPCG(1, 0))
-	for _, path := range append(stills(t), rastertest.Files(t, "testdata", "animated")...) {
+	for _, path := range append(stills(t), rastertest.Files(t, "testdata", "animated", "webp")...) {
 		t.Run(path, func(t *testing.T) {
 			original := rastertest.Read(t, path)
 			for range trials {

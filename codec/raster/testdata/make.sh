@@ -8,8 +8,8 @@ cd "$(dirname "$0")"
 tmp=$(mktemp -d)
 trap 'rm -r "$tmp"' EXIT
 go run draw.go "$tmp/scene.png"
-rm -rf photo colour alpha palette keyed grey fax animated heif
-mkdir -p photo colour alpha palette keyed grey fax animated heif/photo heif/colour heif/alpha heif/grey heif/other
+rm -rf photo colour alpha palette keyed grey fax animated webp heif
+mkdir -p photo colour alpha palette keyed grey fax animated webp heif/photo heif/colour heif/alpha heif/grey heif/other
 # save FOLDER NAME OPTION... converts a folder's picture. NAME may start with a format.
 save() {
 	folder=$1 name=$2 && shift 2
@@ -76,6 +76,17 @@ save grey 16-bit-alpha.png -define png:color-type=4 -define png:bit-depth=16
 save grey BMP3:runs.bmp -type palette -compress rle
 save grey 4-bit.tiff -type grayscale -depth 4 -compress none
 save grey lossy.jpg -type grayscale -quality 95
+
+# The tools of WebP, each file to be compared with another decoder.
+cwebp -quiet -q 20 -nostrong -f 70 -segments 1 photo/want.png -o webp/simple-filter.webp
+cwebp -quiet -q 5 -strong -f 100 -sharpness 5 photo/want.png -o webp/strong-filter.webp
+cwebp -quiet -q 100 -m 0 colour/want.png -o webp/large-values.webp
+cwebp -quiet -z 9 -near_lossless 40 photo/want.png -o webp/predictors.webp
+cwebp -quiet -z 9 palette/want.png -o webp/palette.webp
+cwebp -quiet -z 9 fax/want.png -o webp/two-colours.webp
+cwebp -quiet -alpha_method 0 alpha/want.png -o webp/plain-alpha.webp
+convert photo/want.png \( +clone -blur 0x3 \) -alpha off -compose CopyOpacity -composite -resize 50% "$tmp/soft.png"
+cwebp -quiet -q 10 -alpha_filter best "$tmp/soft.png" -o webp/filtered-alpha.webp
 
 save fax group4.tiff -compress group4
 tiffcp -c g3:1d fax/group4.tiff fax/group3.tiff

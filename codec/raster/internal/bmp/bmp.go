@@ -3,6 +3,7 @@
 package bmp
 
 import (
+	"context"
 	"encoding/binary"
 	"math/bits"
 
@@ -69,8 +70,11 @@ func Open(data []byte) (*source.File, error) {
 	// Rows are stored from the bottom up, unless the height is negative.
 	out := &source.File{Orientation: canvas.Orientation{FlipY: f.height > 0}, Lossless: true, Paint: f.paint}
 	out.Colour = colourOf(data[fileHeader:], size)
+	if f.depth == 16 {
+		out.Lossless = false // saving rounds each sample to five or six bits
+	}
 	f.height = max(f.height, -f.height)
-	out.Width, out.Height, out.Memory = f.width, f.height, source.Fixed(1<<12+5*int64(f.width))
+	out.Width, out.Height, out.Memory = f.width, f.height, source.Fixed(1<<13+12*int64(f.width))
 	return out, nil
 }
 
@@ -132,10 +136,10 @@ func (f *file) paint(c *canvas.Canvas) error {
 	if !coded && len(f.pixels) < (f.height-1)*f.stride()+(f.width*f.depth+7)/8 {
 		return fault.ErrCutOff
 	}
-	model, convert := f.converter(coded)
+	model, convert := f.converter(c.Context(), coded)
 	out := c.Rows(model, f.width, f.height)
 	if coded {
-		return f.readRuns(func(indices []byte) { out.Write(convert(indices)) })
+		return f.readRuns(c.Context(), func(indices []byte) { out.Write(convert(indices)) })
 	}
 	for y := 0; y < f.height && c.Err() == nil; y++ {
 		out.Write(convert(f.pixels[y*f.stride():]))
@@ -144,7 +148,7 @@ func (f *file) paint(c *canvas.Canvas) error {
 }
 
 // converter returns the picture's model and a function that brings a row to it.
-func (f *file) converter(unpacked bool) (pixels.Model, func([]byte) []byte) {
+func (f *file) converter(ctx context.Context, unpacked bool) (pixels.Model, func([]byte) []byte) {
 	row := make([]byte, 4*f.width)
 	switch f.depth {
 	case 24:
@@ -156,7 +160,7 @@ func (f *file) converter(unpacked bool) (pixels.Model, func([]byte) []byte) {
 			return row
 		}
 	case 16, 32:
-		fields := f.fields()
+		fields := f.fields(f.usesAlpha(ctx))
 		return pixels.RGBA, func(src []byte) []byte {
 			for x := range f.width {
 				p := f.pixel(src, x)
@@ -196,10 +200,10 @@ type field struct {
 
 func (f *field) of(pixel uint32) uint32 { return uint32(f.values[uint8(pixel>>(f.shift&31))&f.mask]) }
 
-func (f *file) fields() *[4]field {
+func (f *file) fields(usesAlpha bool) *[4]field {
 	fields := new([4]field)
 	for i, mask := range f.masks {
-		if i == 3 && !f.usesAlpha() {
+		if i == 3 && !usesAlpha {
 			fields[i].values[0] = 255
 			break
 		}
@@ -215,8 +219,8 @@ func (f *file) fields() *[4]field {
 
 // usesAlpha is false if alpha is zero throughout: many programs declare the
 // channel and never fill it, and browsers then show the picture as opaque.
-func (f *file) usesAlpha() bool {
-	for y := 0; y < f.height && f.masks[3] != 0; y++ {
+func (f *file) usesAlpha(ctx context.Context) bool {
+	for y := 0; y < f.height && f.masks[3] != 0 && ctx.Err() == nil; y++ {
 		row := f.pixels[y*f.stride():]
 		for x := range f.width {
 			if f.pixel(row, x)&f.masks[3] != 0 {

@@ -1,6 +1,8 @@
 package bmp
 
 import (
+	"context"
+
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
 )
@@ -14,11 +16,11 @@ const (
 
 // readRuns passes on every row of a run-length coded picture, as one index for
 // each pixel. Pixels that the file passes over get index 0.
-func (f *file) readRuns(write func(indices []byte)) error {
+func (f *file) readRuns(ctx context.Context, write func(indices []byte)) error {
 	row, data := make([]byte, f.width), f.pixels
 	x, y := 0, 0
 	advance := func(rows int) {
-		for ; rows > 0 && y < f.height; rows, y = rows-1, y+1 {
+		for ; rows > 0 && y < f.height && ctx.Err() == nil; rows, y = rows-1, y+1 {
 			write(row)
 			clear(row)
 		}
@@ -29,7 +31,7 @@ func (f *file) readRuns(write func(indices []byte)) error {
 		x = min(x+n, f.width)
 		return row[from:x]
 	}
-	for y < f.height {
+	for y < f.height && ctx.Err() == nil {
 		if len(data) < 2 {
 			return fault.ErrCutOff
 		}
@@ -66,5 +68,5 @@ func (f *file) readRuns(write func(indices []byte)) error {
 			data = data[size:]
 		}
 	}
-	return nil
+	return ctx.Err()
 }

@@ -82,6 +82,7 @@ type painting struct {
 	width, height int // of the output, before it is turned upright
 	model         pixels.Model
 	planeTarget   Target
+	matrix        *pixels.Matrix // of a planar picture
 	viaRGB        bool
 	tap           func(Layout, []uint32)
 
@@ -159,8 +160,12 @@ func (c *Canvas) start(m pixels.Model, x, y scale.Axis) *scale.Scaler {
 // Finish writes the upright planes. It returns the alpha plane in new memory,
 // or nil if the picture is opaque.
 func (c *Canvas) Finish(y, cb, cr []uint8) (alpha []uint8) {
-	if c.model == planar && c.viaRGB {
+	switch {
+	case c.model != planar:
+	case c.viaRGB:
 		c.pack()
+	case c.matrix == &limitedRange:
+		c.widen()
 	}
 	planes := c.split(func(s *scale.Scaler) []uint8 { return s.Out })
 	width, height := c.source.Orientation.Size(c.width, c.height)

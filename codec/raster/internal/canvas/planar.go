@@ -32,7 +32,7 @@ func (t Target) Detail(width, height int, o Orientation) Target {
 // Planar starts an opaque picture of the given size in full-range Y, Cb and Cr.
 // The decoder then starts each of them with Plane.
 func (c *Canvas) Planar(width, height int) {
-	c.model = planar
+	c.model, c.matrix = planar, &fullRange
 	t := c.target.Detail(width, height, c.source.Orientation)
 	c.viaRGB = t.Exacting || c.outsideRGB || c.source.Colour != nil
 	side := quickSide
@@ -46,6 +46,12 @@ func (c *Canvas) Planar(width, height int) {
 	c.planeTarget = t
 }
 
+// LimitedPlanar is Planar for luma that runs from 16 to 235, and chroma to 240.
+func (c *Canvas) LimitedPlanar(width, height int) {
+	c.Planar(width, height)
+	c.matrix = &limitedRange
+}
+
 // Plane starts plane i of a planar picture.
 func (c *Canvas) Plane(i int, x, y scale.Axis) *scale.Scaler {
 	t, step := c.planeTarget, 1
@@ -57,7 +63,25 @@ func (c *Canvas) Plane(i int, x, y scale.Axis) *scale.Scaler {
 	return &c.planar[i]
 }
 
-var fullRange = pixels.BT601(true)
+var fullRange, limitedRange = pixels.BT601(true), pixels.BT601(false)
+
+// fullLuma and fullChroma bring limited-range samples to full range.
+var fullLuma, fullChroma = func() (luma, chroma [256]uint8) {
+	for v := range int32(256) {
+		luma[v] = pixels.Clamp(((v-16)*255 + 219/2) / 219)
+		chroma[v] = pixels.Clamp(((v-128)*255 + 128*224 + 224/2) / 224)
+	}
+	return luma, chroma
+}()
+
+// widen brings limited-range planes to full range, once they are averaged.
+func (c *Canvas) widen() {
+	for i, table := range [...]*[256]uint8{&fullLuma, &fullChroma, &fullChroma} {
+		s := &c.planar[i]
+		pixels.Map(s.Out, s.Out, table, 1)
+		pixels.Map(s.Probes, s.Probes, table, 1)
+	}
+}
 
 // pack turns planes of the working size into a packed picture.
 func (c *Canvas) pack() {
@@ -69,7 +93,7 @@ func (c *Canvas) pack() {
 	}
 	converter, needed := c.converter()
 	toRGB := func(dst, y, cb, cr []uint8) {
-		fullRange.PlanesToRGB(dst, y, cb, cr)
+		c.matrix.PlanesToRGB(dst, y, cb, cr)
 		if needed {
 			converter.Convert(dst, dst, int(pixels.RGB))
 		}
@@ -89,5 +113,5 @@ const maxClipping = 0.5
 
 // clips reports whether a viewer would clip enough of the planes to matter.
 func (c *Canvas) clips() bool {
-	return fullRange.Clipping(c.planar[0].Probes, c.planar[1].Probes, c.planar[2].Probes) > maxClipping*probes
+	return c.matrix.Clipping(c.planar[0].Probes, c.planar[1].Probes, c.planar[2].Probes) > maxClipping*probes
 }

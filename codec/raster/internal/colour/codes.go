@@ -103,6 +103,13 @@ func FromCodes(primariesCode, transferCode int) *Space {
 	})
 }
 
+// KnowsCodes reports whether both codes are specified. If not, a file's other descriptions count.
+func KnowsCodes(primariesCode, transferCode int) bool {
+	const reserved, unspecified, alsoReserved = 0, 2, 3
+	_, known := primaries[primariesCode]
+	return known && transferCode != reserved && transferCode != unspecified && transferCode != alsoReserved && transferCode <= transferHLG
+}
+
 // FromGamma returns the space whose samples, raised to the power gamma, are shares
 // of light. Nil chromaticities are sRGB's. With those, a gamma near 2.2 means sRGB:
 // programs write it to say so.

@@ -3,7 +3,6 @@
 package gif
 
 import (
-	"bytes"
 	"compress/lzw"
 	"encoding/binary"
 	"hash"
@@ -24,6 +23,9 @@ const (
 	graphicControl = 0xf9
 )
 
+// hasPalette is a flag of the screen and of a frame.
+const hasPalette = 0x80
+
 type frame struct {
 	bounds      image.Rectangle
 	interlaced  bool
@@ -35,10 +37,14 @@ type frame struct {
 	blocks      []byte // the pixels, in counted blocks
 }
 
+// frameParts is what a frame counts as, because a dozen bytes have a whole palette digested.
+const frameParts = 16
+
 // A reader walks over a file. Past the end it sets cutOff and returns zeros.
 type reader struct {
 	data   []byte
 	cutOff bool
+	parts  int // frames, short blocks and stray bytes so far
 }
 
 func (r *reader) take(n int) []byte {
@@ -52,7 +58,7 @@ func (r *reader) take(n int) []byte {
 }
 
 func (r *reader) palette(flags byte) []byte {
-	if flags&0x80 == 0 {
+	if flags&hasPalette == 0 {
 		return nil
 	}
 	return r.take(3 << (flags&7 + 1))
@@ -60,38 +66,98 @@ func (r *reader) palette(flags byte) []byte {
 
 // blocks returns a series of counted blocks.
 func (r *reader) blocks() []byte {
-	start := r.data
-	for n := r.take(1)[0]; n > 0; n = r.take(1)[0] {
-		r.take(int(n))
+	at := 0
+	for at < len(r.data) && r.data[at] > 0 {
+		const usual = 254
+		if r.data[at] < usual {
+			r.parts++
+		}
+		if r.parts > source.MaxParts {
+			return nil
+		}
+		at += 1 + int(r.data[at])
 	}
-	return start[:len(start)-len(r.data)]
+	if at >= len(r.data) {
+		r.data, r.cutOff = nil, true
+		return nil
+	}
+	return r.take(at + 1)
+}
+
+// err says why the reader has stopped short, if it has.
+func (r *reader) err() error {
+	switch {
+	case r.parts > source.MaxParts:
+		return source.ErrTooManyParts
+	case r.cutOff:
+		return fault.ErrCutOff
+	}
+	return nil
+}
+
+// joined reads the contents of counted blocks, until the decoding is cancelled.
+type joined struct {
+	canvas        *canvas.Canvas
+	current, rest []byte
+}
+
+func (j *joined) ReadByte() (byte, error) {
+	if len(j.current) == 0 {
+		end := 1 + int(j.rest[0])
+		if end == 1 || j.canvas.Err() != nil {
+			return 0, io.EOF
+		}
+		j.current, j.rest = j.rest[1:end], j.rest[end:]
+	}
+	b := j.current[0]
+	j.current = j.current[1:]
+	return b, nil
+}
+
+func (j *joined) Read(dst []byte) (n int, err error) {
+	for ; n < len(dst); n++ {
+		dst[n], err = j.ReadByte()
+		if err != nil {
+			break
+		}
+	}
+	return n, err
+}
+
+func (r *reader) extension(f *frame) {
+	label := r.take(1)[0]
+	body := r.blocks()
+	if label == graphicControl && len(body) >= 5 {
+		f.disposal, f.transparent = body[1]>>2&7, -1
+		if body[1]&1 != 0 {
+			f.transparent = int(body[4])
+		}
+	}
 }
 
 // frame returns the next frame, or false at the end. As in browsers, the trailer
 // may be missing and stray bytes between blocks are ignored.
 func (r *reader) frame(global []byte) (f frame, ok bool) {
 	f.transparent = -1
-	for len(r.data) > 0 {
+	for ; len(r.data) > 0 && r.err() == nil; r.parts++ {
 		switch r.take(1)[0] {
 		case trailer:
 			return f, false
 		case extension:
-			if label, b := r.take(1)[0], r.blocks(); label == graphicControl && len(b) >= 5 {
-				if f.disposal, f.transparent = b[1]>>2&7, -1; b[1]&1 != 0 {
-					f.transparent = int(b[4])
-				}
-			}
+			r.extension(&f)
 		case descriptor:
+			r.parts += frameParts
 			f.head = r.take(9)
 			corner := point(f.head)
 			f.bounds = image.Rectangle{Min: corner, Max: corner.Add(point(f.head[4:]))}
 			f.interlaced = f.head[8]&0x40 != 0
-			if f.palette = r.palette(f.head[8]); f.palette == nil {
+			f.palette = r.palette(f.head[8])
+			if f.palette == nil {
 				f.palette = global
 			}
 			f.literalBits = int(r.take(1)[0])
 			f.blocks = r.blocks()
-			return f, !r.cutOff
+			return f, r.err() == nil
 		}
 	}
 	return f, false
@@ -108,8 +174,8 @@ func Open(data []byte) (*source.File, error) {
 	global := r.palette(head[10])
 	first, ok := r.frame(global)
 	switch {
-	case r.cutOff:
-		return nil, fault.ErrCutOff
+	case r.err() != nil:
+		return nil, r.err()
 	case !ok || first.bounds.Empty() || first.palette == nil:
 		return nil, fault.Damaged("the file has no picture")
 	}
@@ -117,7 +183,7 @@ func Open(data []byte) (*source.File, error) {
 	screen := image.Rectangle{Max: point(head[6:])}.Union(first.bounds).Max
 	return &source.File{
 		Width: screen.X, Height: screen.Y, Indexed: true,
-		Memory: source.Fixed(1<<19 + int64(len(first.blocks)) + int64(first.bounds.Dx())*int64(first.bounds.Dy())),
+		Memory: source.Fixed(1<<19 + 16*int64(screen.X)),
 		Paint:  func(c *canvas.Canvas) error { return first.paint(c, screen) },
 		Later:  func(h hash.Hash) (int, error) { return r.later(h, first, global) },
 	}, nil
@@ -132,15 +198,12 @@ func (r *reader) later(h hash.Hash, first frame, global []byte) (n int, err erro
 		h.Write(f.blocks)
 		n++
 	}
-	if r.cutOff {
-		return 0, fault.ErrCutOff
-	}
-	return n, nil
+	return n, r.err()
 }
 
 // paint draws the frame on a transparent screen.
 func (f *frame) paint(c *canvas.Canvas, screen image.Point) error {
-	indices, err := f.indices()
+	passes, err := f.passes(c)
 	if err != nil {
 		return err
 	}
@@ -151,48 +214,48 @@ func (f *frame) paint(c *canvas.Canvas, screen image.Point) error {
 	if f.transparent >= 0 {
 		palette.Set(f.transparent, 0, 0, 0, 0)
 	}
-	out, row, width := c.Rows(pixels.RGBA, screen.X, screen.Y), make([]byte, 4*screen.X), f.bounds.Dx()
-	for y := range screen.Y {
-		if y == f.bounds.Max.Y {
+	out, row, indices := c.Rows(pixels.RGBA, screen.X, screen.Y), make([]byte, 4*screen.X), make([]byte, f.bounds.Dx())
+	for y := -f.bounds.Min.Y; !out.Done() && c.Err() == nil; y++ {
+		if y == f.bounds.Dy() {
 			clear(row)
-		} else if y >= f.bounds.Min.Y && y < f.bounds.Max.Y {
-			palette.Expand(row[4*f.bounds.Min.X:], indices[f.stored(y-f.bounds.Min.Y)*width:][:width], pixels.RGBA)
+		}
+		if 0 <= y && y < f.bounds.Dy() {
+			_, err := io.ReadFull(passes[y%len(passes)], indices)
+			if err != nil {
+				return err
+			}
+			palette.Expand(row[4*f.bounds.Min.X:], indices, pixels.RGBA)
 		}
 		out.Write(row)
 	}
-	return nil
+	return c.Err()
 }
 
-func (f *frame) indices() ([]byte, error) {
+// passes returns the readers of the rows' indices, which take turns. Each pass of an
+// interlaced frame has its own, so that no more than a row is ever held.
+func (f *frame) passes(c *canvas.Canvas) ([]io.Reader, error) {
 	if f.literalBits < 2 || f.literalBits > 8 {
 		return nil, fault.Damaged("bad LZW code size %d", f.literalBits)
 	}
-	codes := make([]byte, 0, len(f.blocks))
-	for b := f.blocks; b[0] > 0; b = b[1+int(b[0]):] {
-		codes = append(codes, b[1:1+int(b[0])]...)
-	}
 	const maxRatio = 4096 // no code stands for more pixels
-	size := f.bounds.Dx() * f.bounds.Dy()
-	if size/maxRatio > len(codes) {
+	width, height := f.bounds.Dx(), f.bounds.Dy()
+	if width*height/maxRatio > len(f.blocks) {
 		return nil, fault.ErrCutOff
 	}
-	indices := make([]byte, size)
-	_, err := io.ReadFull(lzw.NewReader(bytes.NewReader(codes), lzw.LSB, f.literalBits), indices)
-	return indices, err
-}
-
-// stored returns the place of row y in the file.
-func (f *frame) stored(y int) int {
-	height := f.bounds.Dy()
-	switch {
-	case !f.interlaced:
-		return y
-	case y%8 == 0:
-		return y / 8
-	case y%4 == 0:
-		return (height+7)/8 + y/8
-	case y%2 == 0:
-		return (height+3)/4 + y/4
+	start := func() io.Reader { return lzw.NewReader(&joined{canvas: c, rest: f.blocks}, lzw.LSB, f.literalBits) }
+	if !f.interlaced {
+		return []io.Reader{start()}, nil
 	}
-	return (height+1)/2 + y/2
+	var p [4]io.Reader
+	row := make([]byte, width)
+	for i, earlierRows := range [len(p)]int{0, (height + 7) / 8, (height + 3) / 4, (height + 1) / 2} {
+		p[i] = start()
+		for range earlierRows {
+			_, err := io.ReadFull(p[i], row)
+			if err != nil {
+				return nil, err
+			}
+		}
+	}
+	return []io.Reader{p[0], p[3], p[2], p[3], p[1], p[3], p[2], p[3]}, nil
 }

@@ -52,6 +52,16 @@ func (m *Matrix) PlanesToRGB(dst, y, cb, cr []uint8) {
 	}
 }
 
+// PlanesToRGBA is PlanesToRGB with a plane of alpha. It does not premultiply.
+func (m *Matrix) PlanesToRGBA(dst, y, cb, cr, alpha []uint8) {
+	cb, cr, alpha = cb[:len(y)], cr[:len(y)], alpha[:len(y)]
+	for i := range y {
+		r, g, b := m.unclipped(y[i], cb[i], cr[i])
+		p := dst[4*i : 4*i+4 : 4*i+4]
+		p[0], p[1], p[2], p[3] = Clamp(r), Clamp(g), Clamp(b), alpha[i]
+	}
+}
+
 func (m *Matrix) unclipped(y, cb, cr uint8) (r, g, b int32) {
 	grey, blue, red := (int32(y)-m.black)*m.y+1<<15, int32(cb)-128, int32(cr)-128
 	return (grey + m.rCr*red) >> 16, (grey - m.gCb*blue - m.gCr*red) >> 16, (grey + m.bCb*blue) >> 16

@@ -35,7 +35,7 @@ func (cc *colourChunks) space(colours int) (*colour.Space, int64) {
 	const rgbMatrix, fullRange = 0, 1
 	_, profile, _ := bytes.Cut(cc.profile, []byte{0})
 	switch {
-	case len(cc.codes) == 4 && cc.codes[2] == rgbMatrix && cc.codes[3] == fullRange:
+	case len(cc.codes) == 4 && cc.codes[2] == rgbMatrix && cc.codes[3] == fullRange && colour.KnowsCodes(int(cc.codes[0]), int(cc.codes[1])):
 		return colour.FromCodes(int(cc.codes[0]), int(cc.codes[1])), 0
 	case len(profile) > 1:
 		return colour.FromCompressedICC(profile[1:], colours) // after its compression method

@@ -1,5 +1,5 @@
 // Package png decodes PNG row by row, so that memory does not grow with the
-// height of the picture unless it is interlaced.
+// height of the picture.
 package png
 
 import (
@@ -67,7 +67,6 @@ type file struct {
 	compressed            int // bytes in all IDAT chunks
 	frames                int // as an animation declares
 	colour                colourChunks
-	whole                 []byte // an interlaced picture
 }
 
 // Open reads the headers of a file that starts like a PNG file.
@@ -76,9 +75,14 @@ func Open(data []byte) (*source.File, error) {
 		return nil, fault.Damaged("bad signature, as after a transfer in text mode")
 	}
 	f, out := &file{chunks: data[len(Signature):]}, new(source.File)
+	var exif []byte
+	count := 0
 	for c := range f.chunks.all {
 		var err error
+		count++
 		switch kind := c.kind(); {
+		case count > source.MaxParts:
+			err = source.ErrTooManyParts
 		case kind == "CgBI":
 			err = fault.Unsupported("Apple's CgBI variant of PNG")
 		case f.channels == 0:
@@ -90,7 +94,7 @@ func Open(data []byte) (*source.File, error) {
 		case kind == "tRNS":
 			f.transparency, err = c.body(), c.verify()
 		case kind == "eXIf":
-			out.Orientation = ifd.EXIFOrientation(c.body())
+			exif = c.body()
 		case kind == "acTL" && len(c.body()) == 8 && f.compressed == 0:
 			f.frames, out.Later = int(binary.BigEndian.Uint32(c.body())), f.later
 		case f.compressed == 0:
@@ -108,10 +112,8 @@ func Open(data []byte) (*source.File, error) {
 	}
 	var memory int64
 	out.Colour, memory = f.colour.space(f.colours())
-	memory += 1<<19 + int64(f.compressed) + 80*int64(f.width)
-	if f.interlaced {
-		memory += int64(f.pixelSize()) * int64(f.width) * int64(f.height)
-	}
+	memory += f.memory()
+	out.Orientation = ifd.EXIFOrientation(exif)
 	out.Lossless = true
 	if f.colourType != indexed {
 		out.Depth = f.depth
@@ -130,6 +132,9 @@ func (f *file) colours() int {
 
 // pixelSize returns the bytes in a pixel, or 1 if it has fewer.
 func (f *file) pixelSize() int { return max(f.channels*f.depth/8, 1) }
+
+// rowSize returns the bytes in a row of so many pixels.
+func (f *file) rowSize(width int) int { return (width*f.channels*f.depth + 7) / 8 }
 
 func (f *file) readHeader(c chunk) error {
 	b := c.body()

@@ -2,6 +2,7 @@ package png
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"slices"
 	"sync"
@@ -15,65 +16,118 @@ import (
 )
 
 // A decoder holds the buffers that one picture after another can reuse.
+//
+// Each pass of an interlaced picture has an inflater of its own. That inflates the data
+// about twice, and in return no more than a row is ever held.
 type decoder struct {
-	compressed                 []byte
-	input                      bytes.Reader
-	inflater                   io.ReadCloser
-	filtered, current, earlier []byte
+	ctx        context.Context
+	compressed []byte
+	passes     [len(adam7)]pass
+	filtered   []byte
+	blocksLeft int // of deflate
 }
 
-var decoders = sync.Pool{New: func() any { return &decoder{inflater: flate.NewReader(new(bytes.Reader))} }}
+// A pass gives the rows of a picture, or of one of its interlaced parts.
+type pass struct {
+	input            bytes.Reader
+	inflater         io.ReadCloser
+	width, height    int
+	current, earlier []byte
+}
+
+var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
 // maxPooled is the longest file whose buffers are kept.
 const maxPooled = 16 << 20
 
-func (f *file) paint(c *canvas.Canvas) error {
-	d := decoders.Get().(*decoder)
-	if f.compressed <= maxPooled {
-		defer decoders.Put(d)
+// inflaterMemory is what an inflater allocates, its tables included.
+const inflaterMemory = 1 << 17
+
+// memory returns the most that paint allocates.
+func (f *file) memory() int64 {
+	// A mask is painted twice.
+	memory := 1<<19 + 2*inflaterMemory + int64(f.compressed) + 80*int64(f.width)
+	if f.compressed > maxPooled {
+		memory += int64(f.compressed)
 	}
-	if err := d.start(f); err != nil {
-		return err
+	if f.interlaced {
+		memory += 2*int64(len(adam7))*inflaterMemory + 64*int64(f.width)
 	}
-	if !f.interlaced {
-		write := f.writer(c, f.depth)
-		return d.read(c, f, f.width, f.height, func(_ int, row []byte) { write(row) })
-	}
-	if f.whole == nil {
-		if err := d.interlace(c, f); err != nil {
-			return err
-		}
-	}
-	write := f.writer(c, max(f.depth, 8))
-	for row := range slices.Chunk(f.whole, f.width*f.pixelSize()) {
-		if c.Err() != nil {
-			break
-		}
-		write(row)
-	}
-	return c.Err()
+	return memory
 }
 
-// interlace fills f.whole from the passes, with a byte for each sample that is shorter.
-func (d *decoder) interlace(c *canvas.Canvas, f *file) error {
-	n := f.pixelSize()
-	f.whole = make([]byte, f.width*f.height*n)
-	unpacked := make([]byte, f.width)
-	for _, p := range adam7 {
-		width, height := (f.width-p.x+p.dx-1)/p.dx, (f.height-p.y+p.dy-1)/p.dy
-		if width == 0 {
-			continue
-		}
-		err := d.read(c, f, width, height, func(y int, row []byte) {
-			if f.depth < 8 {
-				pixels.Unpack(unpacked[:width], row, f.depth)
-				row = unpacked[:width]
-			}
-			scatter(f.whole[((p.y+y*p.dy)*f.width+p.x)*n:], row, n, p.dx)
-		})
+func (f *file) paint(c *canvas.Canvas) error {
+	d := decoders.Get().(*decoder)
+	d.ctx = c.Context()
+	err := d.paint(c, f)
+	d.ctx = nil
+	if f.compressed <= maxPooled {
+		decoders.Put(d)
+	}
+	return err
+}
+
+func (d *decoder) paint(c *canvas.Canvas, f *file) error {
+	err := d.join(f)
+	if err != nil {
+		return err
+	}
+	if f.interlaced {
+		return d.paintInterlaced(c, f)
+	}
+	p := &d.passes[0]
+	err = d.start(p, f, f.width, f.height, 0)
+	if err != nil {
+		return err
+	}
+	write := f.writer(c, f.depth)
+	for range f.height {
+		row, err := d.next(p, f)
 		if err != nil {
 			return err
 		}
+		write(row)
+	}
+	return nil
+}
+
+// adam7 lists the first pixel and the spacing of each pass of an interlaced picture.
+var adam7 = [...]struct{ x, y, dx, dy int }{
+	{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4}, {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2},
+}
+
+// paintInterlaced makes each row from the passes, with a byte for each sample that is shorter.
+func (d *decoder) paintInterlaced(c *canvas.Canvas, f *file) error {
+	var offset int64
+	for i, a := range adam7 {
+		p := &d.passes[i]
+		err := d.start(p, f, (f.width-a.x+a.dx-1)/a.dx, (f.height-a.y+a.dy-1)/a.dy, offset)
+		if err != nil {
+			return err
+		}
+		if p.width > 0 {
+			offset += int64(p.height) * int64(1+f.rowSize(p.width))
+		}
+	}
+	n, write := f.pixelSize(), f.writer(c, max(f.depth, 8))
+	whole, unpacked := make([]byte, f.width*n), make([]byte, f.width)
+	for y := range f.height {
+		for i, a := range adam7 {
+			p := &d.passes[i]
+			if y&(a.dy-1) != a.y || p.width == 0 {
+				continue
+			}
+			row, err := d.next(p, f)
+			if err != nil {
+				return err
+			}
+			if f.depth < 8 {
+				pixels.Unpack(unpacked[:p.width], row, f.depth)
+				row = unpacked[:p.width]
+			}
+			scatter(whole[a.x*n:], row, n, a.dx)
+		}
+		write(whole)
 	}
 	return nil
 }
@@ -84,28 +138,37 @@ func scatter(dst, src []byte, size, step int) {
 		copy(dst, src)
 		return
 	}
+	from, to := 0, 0
+	if size > 1 {
+		// A word holds a pixel, and what follows it in dst.
+		own := ^uint64(0) >> (64 - 8*size)
+		for ; from+8 <= len(src) && to+8 <= len(dst); from, to = from+size, to+size*step {
+			store(dst, to, load(src, from)&own|load(dst, to)&^own)
+		}
+	}
 	for i := range size {
-		for from, to := i, i; from < len(src); from, to = from+size, to+size*step {
+		for from, to := from+i, to+i; from < len(src); from, to = from+size, to+size*step {
 			dst[to] = src[from]
 		}
 	}
 }
 
-// adam7 lists the first pixel and the spacing of each pass of an interlaced picture.
-var adam7 = [...]struct{ x, y, dx, dy int }{
-	{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4}, {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2},
-}
-
-// start joins the IDAT chunks, as the inflater is fastest on a bytes.Reader.
+// join joins the IDAT chunks, as the inflater is fastest on a bytes.Reader.
 // Their checksums make that of zlib, which is slower, redundant.
-func (d *decoder) start(f *file) error {
+func (d *decoder) join(f *file) error {
 	z := scale.Resize(d.compressed, f.compressed)[:0]
 	for c := range f.chunks.all {
-		if c.kind() == "IDAT" {
-			if err := c.verify(); err != nil {
-				return err
+		if c.kind() != "IDAT" {
+			continue
+		}
+		if err := c.verify(); err != nil {
+			return err
+		}
+		for piece := range slices.Chunk(c.body(), 1<<20) {
+			if d.ctx.Err() != nil {
+				return d.ctx.Err()
 			}
-			z = append(z, c.body()...)
+			z = append(z, piece...)
 		}
 	}
 	d.compressed = z
@@ -116,28 +179,74 @@ func (d *decoder) start(f *file) error {
 	if z[0]&15 != deflate {
 		return fault.Damaged("unknown compression method")
 	}
-	d.input.Reset(z[2:])
-	return d.inflater.(flate.Resetter).Reset(&d.input, nil)
-}
-
-// read passes on the unfiltered rows of a picture or of one of its passes.
-func (d *decoder) read(c *canvas.Canvas, f *file, width, height int, write func(y int, row []byte)) error {
-	size, step := (width*f.channels*f.depth+7)/8, f.pixelSize()
-	d.filtered = scale.Resize(d.filtered, margin+size+margin)
-	d.current = scale.Zeroed(d.current, margin+size+margin)
-	d.earlier = scale.Zeroed(d.earlier, margin+size+margin)
-	for y := range height {
-		if err := c.Err(); err != nil {
-			return err
-		}
-		if _, err := io.ReadFull(d.inflater, d.filtered[margin-1:margin+size]); err != nil {
-			return fault.Classify(err)
-		}
-		if filter := d.filtered[margin-1]; !unfilter(filter, d.current, d.filtered, d.earlier, step) {
-			return fault.Damaged("row %d has the unknown filter %d", y, filter)
-		}
-		write(y, d.current[margin:margin+size])
-		d.current, d.earlier = d.earlier, d.current
+	d.blocksLeft = freeBlocks + len(z)/bytesPerBlock
+	if f.interlaced {
+		d.blocksLeft += len(z) / bytesPerBlock
 	}
 	return nil
+}
+
+// A block of deflate can take a dozen bytes, and as long to start as a thousand take to read.
+// So the blocks of all but small files are counted. An encoder that flushes makes two for
+// each row, and zlib with the least memory one for every hundred bytes or so.
+const (
+	countedFrom   = 32 << 10
+	freeBlocks    = 1 << 14
+	bytesPerBlock = 96
+)
+
+// start readies a pass whose rows follow offset bytes of others.
+func (d *decoder) start(p *pass, f *file, width, height int, offset int64) error {
+	p.width, p.height = width, height
+	p.input.Reset(d.compressed[2:])
+	switch {
+	case len(d.compressed) >= countedFrom:
+		p.inflater = flate.NewReaderOpts(&p.input, flate.WithEobCallback(func(flate.InflateCheckpoint) {
+			d.blocksLeft--
+			if d.blocksLeft < 0 || d.ctx.Err() != nil {
+				p.input.Reset(nil)
+			}
+		}))
+	case p.inflater == nil:
+		p.inflater = flate.NewReader(&p.input)
+	default:
+		_ = p.inflater.(flate.Resetter).Reset(&p.input, nil) // it never fails
+	}
+	size := margin + f.rowSize(width) + margin
+	p.current, p.earlier = scale.Zeroed(p.current, size), scale.Zeroed(p.earlier, size)
+	const piece = 1 << 15
+	d.filtered = scale.Resize(d.filtered, max(piece, margin+f.rowSize(f.width)+margin))
+	for ; offset > 0; offset -= piece {
+		err := d.read(p, d.filtered[:min(offset, piece)])
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (d *decoder) read(p *pass, dst []byte) error {
+	_, err := io.ReadFull(p.inflater, dst)
+	switch {
+	case d.ctx.Err() != nil:
+		return d.ctx.Err()
+	case err != nil && d.blocksLeft < 0:
+		return fault.TooLarge("the data is compressed in far more blocks than a file of its size needs")
+	}
+	return err
+}
+
+// next returns the next unfiltered row of a pass.
+func (d *decoder) next(p *pass, f *file) ([]byte, error) {
+	end := len(p.current) - margin
+	err := d.read(p, d.filtered[margin-1:end])
+	if err != nil {
+		return nil, err
+	}
+	p.current, p.earlier = p.earlier, p.current
+	filter := d.filtered[margin-1]
+	if !unfilter(filter, p.current, d.filtered[:end+margin], p.earlier, f.pixelSize()) {
+		return nil, fault.Damaged("a row has the unknown filter %d", filter)
+	}
+	return p.current[margin:end], nil
 }

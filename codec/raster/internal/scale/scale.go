@@ -2,7 +2,10 @@
 // area averaging and enlarges by interpolation, in integers, rounding once.
 package scale
 
-import "image"
+import (
+	"cmp"
+	"image"
+)
 
 // ProbeSide is the side of the grid of unaveraged samples that a Scaler keeps.
 const ProbeSide = 48
@@ -24,6 +27,10 @@ type Scaler struct {
 	rowsIn       int
 	rowsOut      int
 	rowsProbed   int
+
+	// narrower, if it is in use, takes each row first.
+	narrower *Scaler
+	narrows  bool
 }
 
 // Reset prepares to resize a plane with the given axes to width by height.
@@ -31,8 +38,19 @@ func (s *Scaler) Reset(x, y Axis, channels, width, height int) {
 	s.ResetPart(x, y, channels, image.Pt(width, height), image.Rect(0, 0, width, height))
 }
 
+// maxEnlarged is the longest row that is enlarged downwards before it is reduced across.
+// A longer one is reduced first and so rounded twice, or a ribbon would cost as much as
+// if it had the height of the output.
+const maxEnlarged = 1 << 14
+
 // ResetPart is like Reset, but Out receives only a part of the resized plane.
 func (s *Scaler) ResetPart(x, y Axis, channels int, size image.Point, part image.Rectangle) {
+	s.narrows = x.Samples() > maxEnlarged && x.Samples() > 2*size.X && int64(y.Step)*int64(size.Y) > int64(y.Extent)
+	if s.narrows {
+		s.narrower = cmp.Or(s.narrower, new(Scaler))
+		s.narrower.Reset(x, Pixels(1), channels, size.X, 1)
+		x = Pixels(size.X)
+	}
 	width, height := part.Dx(), part.Dy()
 	s.x, s.y, s.channels = x, y, channels
 	s.rowsIn, s.rowsOut, s.rowsProbed = 0, 0, 0
@@ -73,6 +91,11 @@ func (s *Scaler) Done() bool { return s.rowsIn == s.y.Samples() }
 func (s *Scaler) Write(row []uint8) {
 	if s.Done() {
 		return
+	}
+	if s.narrows {
+		s.narrower.rowsIn, s.narrower.rowsOut = 0, 0
+		s.narrower.Write(row)
+		row = s.narrower.Out
 	}
 	row = row[:len(s.sums)]
 	s.probe(row)

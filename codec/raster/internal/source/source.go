@@ -50,7 +50,7 @@ const MaxSide = 1 << 20
 const MaxParts = 1 << 21
 
 // ErrTooManyParts reports a file that is cut into more pieces than any encoder makes.
-var ErrTooManyParts = fault.TooLarge("the file has millions of chunks or stray bytes")
+var ErrTooManyParts = fault.TooLarge("the file has far more chunks, frames or stray bytes than any picture needs")
 
 // An Opener reads the headers of one format.
 type Opener func(data []byte) (*File, error)
