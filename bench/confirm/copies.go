@@ -12,6 +12,7 @@ import (
 	"golang.org/x/image/draw"
 
 	"github.com/axialdb/axialdb/codec/imagetest"
+	_ "github.com/axialdb/axialdb/codec/raster/heif" // for HEIC and AVIF copies
 )
 
 // A source is a picture and its file.
@@ -109,6 +110,8 @@ func toolResaves() (out []resave) {
 	add("JPEG 60, 4:1:1", false, magick+"-quality 60 -sampling-factor 4x1 jpg:-")
 	add("JPEG 75, then 50", false, magick+"-quality 75 -sampling-factor 2x2 jpg:-", magick+"-quality 50 jpg:-")
 	add("WebP 50", true, cwebp(50))
+	add("HEIC 40", false, magick+"-quality 40 heic:-")
+	add("AVIF 40", false, magick+"-quality 40 -define heic:speed=9 avif:-")
 	add("GIF, own palette", false, magick+"gif:-")
 	add("half, box", true, magick+"-filter Box -resize 50%"+png)
 	add("half, Lanczos", true, magick+"-filter Lanczos -resize 50%"+png)

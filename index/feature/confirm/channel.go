@@ -17,10 +17,11 @@ type channel struct {
 	// may turn out to have. Those that are tolerated are left out.
 	peaks [maxNoise + 1]finding
 
-	patches  finding // the worst mean of four cells
-	cells    int64
-	a, b, d  moments // of each plane's means, and of their difference
-	contrast int64   // the sum over the cells
+	patches   finding // the worst mean of four cells
+	cellMeans finding // the worst mean of one cell, at one size
+	cells     int64
+	a, b, d   moments // of each plane's means, and of their difference
+	contrast  int64   // the sum over the cells
 
 	regions []texture
 }
@@ -34,13 +35,16 @@ func newChannel(size image.Point, t tolerance, h history) *channel {
 func (c *channel) add(a, b plane, p place, leak func(cell int) int64) grid {
 	g := measure(a, b)
 	core := inCore(p)
-	floor, patch := c.choose(c.floor), c.patchAllowed()
+	floor, patch, cellMean := c.choose(c.floor), c.patchAllowed(), c.cellMeanAllowed()
 	for y := core.Min.Y; y < core.Max.Y; y++ {
 		for x := core.Min.X; x < core.Max.X; x++ {
 			i := y*g.w + x
 			c.count(g.cells[i])
 			if int64(g.cells[i].peak) > floor {
 				c.notePeak(g, i, p.at.Min, leak(i))
+			}
+			if gap := int64(g.cells[i].a - g.cells[i].b); max(gap, -gap) > cellMean && !c.resized {
+				c.cellMeans.note(gap, cellMean, g.bounds(i).Add(p.at.Min))
 			}
 			c.notePatch(g, x, y, p.at.Min, patch)
 		}
@@ -136,6 +140,18 @@ func (c *channel) peakAllowed(noise int, heaviest, leak int64) int64 {
 
 // detail returns the peak that stands out most from the pair's own noise.
 func (c *channel) detail() finding { return c.peaks[c.noise()] }
+
+// cellMeanAllowed returns how far the mean of a cell's luminance may move at one size.
+// Sketch relies on it, and so it depends on nothing but the files' headers.
+func (h history) cellMeanAllowed() int64 {
+	switch {
+	case h.palette:
+		return 20 * level
+	case h.lossy || h.converted:
+		return 12 * level
+	}
+	return 2 * level
+}
 
 func (c *channel) patchAllowed() int64 {
 	patch := c.choose(c.patch)

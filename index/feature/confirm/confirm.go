@@ -84,10 +84,16 @@ const minSide = 16
 
 // byHeaders returns the result, if it needs no decoding.
 func (p pair) byHeaders() (Result, bool) {
+	if bytes.Equal(p.small.data, p.large.data) {
+		return Result{Same: true}, true
+	}
+	return p.byShapes()
+}
+
+// byShapes returns the result for two different files, if their headers tell them apart.
+func (p pair) byShapes() (Result, bool) {
 	small, large := p.small.size, p.large.size
 	switch {
-	case bytes.Equal(p.small.data, p.large.data):
-		return Result{Same: true}, true
 	case p.small.Raw || p.large.Raw:
 		// Only the preview is read, and the sensor's data holds more.
 		return p.differs("a camera's raw file is the same only as its exact copy"), true

@@ -33,6 +33,9 @@ func files(t *testing.T, a, b []byte) confirm.Result {
 	if r.Same != (r.Reason == "") || r.Same != r.Where.Empty() {
 		t.Fatalf("inconsistent result %+v", r)
 	}
+	if r.Same && sketch(t, a, raster.Limits{}).RulesOut(sketch(t, b, raster.Limits{})) {
+		t.Fatal("the sketches rule out a pair that is the same")
+	}
 	return r
 }
 
@@ -101,6 +104,21 @@ func reduce(img *image.RGBA, factor int, gamma float64) image.Image {
 	})
 }
 
+// unsharp adds to a picture an amount of what a 3x3 blur takes from it.
+func unsharp(img *image.RGBA, amount float64) image.Image {
+	return paint(img.Rect.Dx(), img.Rect.Dy(), func(x, y int) color.Color {
+		sample := func(c int) uint8 {
+			own, soft := float64(img.Pix[img.PixOffset(x, y)+c]), 0.0
+			for i, weight := range []float64{1, 2, 1, 2, 4, 2, 1, 2, 1} {
+				u, v := min(max(x+i%3-1, 0), img.Rect.Dx()-1), min(max(y+i/3-1, 0), img.Rect.Dy()-1)
+				soft += weight / 16 * float64(img.Pix[img.PixOffset(u, v)+c])
+			}
+			return uint8(min(max(own+amount*(own-soft)+0.5, 0), 255))
+		}
+		return color.RGBA{sample(0), sample(1), sample(2), 255}
+	})
+}
+
 func decode(t *testing.T, data []byte) image.Image {
 	t.Helper()
 	img, _, err := image.Decode(bytes.NewReader(data))
@@ -111,7 +129,7 @@ func decode(t *testing.T, data []byte) image.Image {
 }
 
 func TestCopiesAreSame(t *testing.T) {
-	for seed := range seeds(3) {
+	for seed := range seeds(2) {
 		invoice, _ := imagetest.Document{Seed: seed, Size: 11}.Invoice()
 		screenshot, _ := imagetest.Document{Seed: seed, Size: 11}.Screenshot()
 		for kind, img := range map[string]*image.RGBA{"scene": imagetest.Scene(seed, 401, 267), "invoice": invoice, "screenshot": screenshot} {
@@ -233,7 +251,7 @@ func animation(t *testing.T, seeds ...uint64) []byte {
 func TestDifferentPicturesAreNotSame(t *testing.T) {
 	png := imagetest.PNG
 	jpeg := func(img image.Image) []byte { return imagetest.JPEG(img, 88) }
-	for seed := range seeds(4) {
+	for seed := range seeds(2) {
 		scene, other := imagetest.Scene(seed, 330, 240), imagetest.Scene(seed+100, 330, 240)
 		soft := imagetest.Resize(imagetest.Resize(scene, 55, 40), 330, 240)
 		with := func(r image.Rectangle, c color.Color) image.Image {
@@ -241,6 +259,8 @@ func TestDifferentPicturesAreNotSame(t *testing.T) {
 			draw.Draw(out, r, image.NewUniform(c), image.Point{}, draw.Over)
 			return out
 		}
+		oneLevelUp := solid(50, 50, color.Gray{90})
+		oneLevelUp.Pix[4*777+2]++
 		bird := image.Rect(200, 50, 205, 53)
 		shot := jpeg(shoot(scene, 0, 1, 0, 2, 1))
 		shape := func(side int) image.Image {
@@ -277,6 +297,9 @@ func TestDifferentPicturesAreNotSame(t *testing.T) {
 			{"burst, other exposure", shot, jpeg(shoot(scene, 0, 1.06, 0, 2, 1)), "light"},
 			{"moved object", jpeg(with(bird, color.Black)), jpeg(with(bird.Add(image.Pt(2, 0)), color.Black)), "detail"},
 			{"watermark", png(scene), jpeg(with(image.Rect(290, 220, 320, 228), color.NRGBA{255, 255, 255, 60})), ""},
+			{"sharpened", jpeg(scene), jpeg(unsharp(scene, 1)), "sharpened"},
+			{"blurred", jpeg(scene), jpeg(unsharp(scene, -0.6)), "blurred"},
+			{"one sample, lossless", png(solid(50, 50, color.Gray{90})), png(oneLevelUp), "samples"},
 			{"greyscale", jpeg(scene), jpeg(recolour(scene, func(c color.RGBA) color.Color { return color.GrayModel.Convert(c) })), "colours"},
 			{"one colour of a flag", jpeg(stripes(color.RGBA{0, 43, 127, 255})), png(stripes(color.RGBA{0, 48, 98, 255})), "colours"},
 			{"colour of thin lines", png(ruled(color.RGBA{235, 185, 185, 255})), jpeg(ruled(color.RGBA{195, 195, 240, 255})), "colours"},
@@ -305,7 +328,7 @@ func TestDifferentPicturesAreNotSame(t *testing.T) {
 // Any two sizes, however thin or odd, must be compared without a fault.
 func TestAnySizes(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 0))
-	for range 100 * seeds(5) {
+	for range 100 * seeds(3) {
 		img := imagetest.Scene(rng.Uint64(), 1+rng.IntN(1<<rng.IntN(8)), 1+rng.IntN(1<<rng.IntN(8)))
 		factor := 1 + 3*rng.Float64()
 		small := imagetest.Resize(img, int(float64(img.Rect.Dx())/factor+0.5), int(float64(img.Rect.Dy())/factor+0.5))

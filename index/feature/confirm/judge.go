@@ -71,6 +71,7 @@ var (
 type judge struct {
 	history
 	alpha, y, cb, cr *channel
+	edges            *edges
 	translucent      bool // some tile had alpha
 }
 
@@ -79,11 +80,21 @@ func newJudge(size image.Point, h history) *judge {
 	half := size.Add(image.Pt(1, 1)).Div(2)
 	return &judge{
 		history: h,
+		edges:   newEdges(size),
 		alpha:   newChannel(size, lumaTolerance, h),
 		y:       newChannel(size, lumaTolerance, h),
 		cb:      newChannel(half, chromaTolerance, h),
 		cr:      newChannel(half, chromaTolerance, h),
 	}
+}
+
+// leakShare is the contrast of colour or alpha that adds one to a peak of luminance.
+const leakShare = 14
+
+// tallestPeak returns the most that a cell's luminance may peak, whatever the pictures.
+func (h history) tallestPeak() int64 {
+	c := channel{tolerance: lumaTolerance, history: h}
+	return c.peakAllowed(maxNoise, c.most, 255*level/leakShare) * (tolerated + 1) / tolerated
 }
 
 func (j *judge) add(t tile) {
@@ -97,6 +108,9 @@ func (j *judge) add(t tile) {
 	}
 	cb := j.cb.add(t.p.cb.halved(), t.q.cb.halved(), t.halved(), noLeak)
 	cr := j.cr.add(t.p.cr.halved(), t.q.cr.halved(), t.halved(), noLeak)
+	if !j.resized {
+		j.edges.add(t.p.y, t.q.y, t.place)
+	}
 	// Errors at edges of colour or alpha reach the luminance when they are clipped.
 	columns := (t.at.Dx() + cellSide - 1) / cellSide
 	j.y.add(t.p.y, t.q.y, t.place, func(i int) int64 {
@@ -105,7 +119,7 @@ func (j *judge) add(t tile) {
 		if alpha.cells != nil {
 			contrast = max(contrast, alpha.cells[i].contrast()/2)
 		}
-		return contrast / 14
+		return contrast / leakShare
 	})
 }
 
@@ -132,6 +146,12 @@ func (j *judge) worst() finding {
 	}
 	add(j.shift(j.y.regions), 1, "one picture is shifted against the other")
 	add(grain(j.y.regions), 1, "the fine texture differs")
+	if worst.score <= tolerated && j.edges.differ(j.history) {
+		return finding{2 * tolerated, "one picture is sharpened or blurred", image.Rectangle{Max: j.y.size}}
+	}
+	if worst.score <= tolerated {
+		add(j.y.cellMeans, 1, "a detail differs")
+	}
 	return worst
 }
 

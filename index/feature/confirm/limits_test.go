@@ -38,7 +38,7 @@ func tightest(a, b []byte) raster.Limits {
 			low = limits.MaxMemory + 1
 		}
 	}
-	return raster.Limits{MaxMemory: low + 1<<20} // and the least that comparing adds
+	return raster.Limits{MaxMemory: low}
 }
 
 func TestTheResultDoesNotDependOnMemory(t *testing.T) {

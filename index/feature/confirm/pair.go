@@ -74,15 +74,19 @@ type history struct {
 	flattens  bool // a format without translucent pixels
 	resized   bool
 	converted bool // to another colour space
+	// The smaller or the larger file is a JPEG of low quality.
+	coarseSmall, coarseLarge bool
 }
 
 func (p pair) history() history {
 	return history{
-		lossy:     !p.small.Lossless || !p.large.Lossless,
-		palette:   p.small.Format == "gif" || p.large.Format == "gif",
-		flattens:  !backdrop.KeepsAlpha(p.small.Format) || !backdrop.KeepsAlpha(p.large.Format),
-		resized:   p.small.size != p.large.size,
-		converted: p.small.Space != p.large.Space,
+		lossy:       !p.small.Lossless || !p.large.Lossless,
+		palette:     p.small.Format == "gif" || p.large.Format == "gif",
+		flattens:    !backdrop.KeepsAlpha(p.small.Format) || !backdrop.KeepsAlpha(p.large.Format),
+		resized:     p.small.size != p.large.size,
+		converted:   p.small.Space != p.large.Space,
+		coarseSmall: p.small.coarse(),
+		coarseLarge: p.large.coarse(),
 	}
 }
 
