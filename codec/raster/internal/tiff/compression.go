@@ -3,6 +3,7 @@ package tiff
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"io"
 	"math/bits"
 
@@ -53,17 +54,18 @@ func (p *page) checkCompression() error {
 // An expander decompresses one block after another, reusing its memory.
 type expander struct {
 	*page
+	ctx                   context.Context
 	lowBitFirst, mixedFax bool
 	jpegTables            []byte
-	budget                int // coded bytes left to read: blocks may share them, but only so far
+	budget                int // coded bytes left to read
 	inflater              io.ReadCloser
 	reversed              []byte
 }
 
-func newExpander(p *page) *expander {
+func newExpander(ctx context.Context, p *page) *expander {
 	return &expander{
-		page: p, lowBitFirst: p.Int(tagFillOrder, 1) == 2, mixedFax: p.Int(tagT4Options, 0)&1 != 0,
-		jpegTables: p.Field(tagJPEGTables).Bytes, budget: 4*p.FileSize() + 8*p.width*p.height,
+		page: p, ctx: ctx, lowBitFirst: p.Int(tagFillOrder, 1) == 2, mixedFax: p.Int(tagT4Options, 0)&1 != 0,
+		jpegTables: p.Field(tagJPEGTables).Bytes, budget: p.codedBudget(),
 	}
 }
 

@@ -2,97 +2,68 @@ package tiff
 
 import (
 	"encoding/binary"
-	"errors"
-	"io"
 	"math"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
-	"github.com/axialdb/axialdb/codec/raster/internal/fault"
-	"github.com/axialdb/axialdb/codec/raster/internal/jpeg"
 	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
+	"github.com/axialdb/axialdb/codec/raster/internal/scale"
 )
 
-// streams reports whether each row can be used as soon as it is expanded.
-func (p *page) streams() bool { return p.across() == 1 && p.planes == 1 && p.compression != newJPEG }
-
-// bandHeight returns how many rows are expanded before any is used.
-func (p *page) bandHeight() int {
-	if p.streams() {
-		return 1
-	}
-	return min(p.blockHeight, p.height)
+// layout describes the channels that are shown, which come first in a pixel.
+func (p *page) layout() canvas.Layout {
+	const premultiplied, straight = 1, 2
+	l := canvas.Layout{Colours: colourChannels[p.photometric], Bits: p.depth, Float: p.float}
+	extra := p.Int(tagExtraSamples, straight)
+	l.Alpha = p.channels > l.Colours && (extra == premultiplied || extra == straight) && p.photometric != indexed
+	l.Premultiplied = l.Alpha && extra == premultiplied && p.photometric != inks
+	return l
 }
 
 func (p *page) paint(c *canvas.Canvas) error {
-	model, convert := p.converter()
-	out := c.Rows(model, p.width, p.height)
-	e := newExpander(p)
-	across, down, rowSize := p.across(), ceilDiv(p.height, p.blockHeight), p.rowSize()
-	blockSize := rowSize * p.bandHeight()
-	band := make([]byte, across*p.planes*blockSize)
-	samples := make([]byte, p.blockWidth*p.channels/p.planes)
-	row := make([]byte, across*p.blockWidth*p.channels)
-	emit := func(y int) {
-		for i := range across * p.planes {
-			src, dst := band[i*blockSize+y*rowSize:][:rowSize], row[i%across*p.blockWidth*p.channels:][:p.blockWidth*p.channels]
-			if p.planes == 1 {
-				p.toBytes(dst, src)
-			} else {
-				p.toBytes(samples, src)
-				pixels.Spread(dst[i/across:], samples, p.channels, 1, 1)
-			}
-		}
-		out.Write(convert(row[:p.width*p.channels]))
+	e, l := newExpander(c.Context(), p), p.layout()
+	if p.depth <= 8 {
+		return paintRows(e, l.Channels(), p.toBytes, p.byteWriter(c, l))
 	}
-	for j := range down {
-		rows := min(p.blockHeight, p.height-j*p.blockHeight)
-		if p.streams() {
-			if err := e.expand(j, band, rows, func() { emit(0) }); err != nil {
-				return err
-			}
-			continue
+	out := c.Samples(l, p.width, p.height)
+	return paintRows(e, l.Channels(), p.toWords, func(row []uint32) {
+		for i := 0; p.photometric == whiteIsZero && i < len(row); i += l.Channels() {
+			row[i] = invert(l, row[i])
 		}
-		for i := range across * p.planes {
-			index := (i/across*down+j)*across + i%across
-			if err := e.expand(index, band[i*blockSize:][:rows*rowSize], 1, func() {}); err != nil {
-				return err
-			}
-		}
-		for y := range rows {
-			emit(y)
-		}
-	}
-	return nil
+		out.Write(row)
+	})
 }
 
-// expand fills dst from a block the given number of times, and calls use after each.
-func (e *expander) expand(index int, dst []byte, times int, use func()) error {
-	coded, err := e.block(index)
-	if err != nil {
-		return err
+func invert(l canvas.Layout, word uint32) uint32 {
+	if l.Float {
+		return math.Float32bits(1 - math.Float32frombits(word))
 	}
-	if e.budget -= len(coded) + len(e.jpegTables); e.budget < 0 {
-		return fault.Damaged("strips or tiles overlap")
-	}
-	if e.compression == newJPEG {
-		return jpeg.DecodeTile(dst, coded, e.jpegTables, e.blockWidth, e.channels/e.planes, e.photometric == yCbCr)
-	}
-	r, err := e.open(coded)
-	for ; times > 0 && err == nil; times-- {
-		if _, err = io.ReadFull(r, dst); err == nil {
-			use()
+	return uint32(l.Top()) - word
+}
+
+// paintRows writes each row with the first channels of its pixels. Unpack turns the start
+// of a block's row into samples.
+func paintRows[T uint8 | uint32](e *expander, shown int, unpack func(dst []T, src []byte), write func(row []T)) error {
+	across, inPlane := e.across(), e.channels/e.planes
+	row := make([]T, e.width*shown)
+	samples := make([]T, min(e.blockWidth, e.width)*inPlane)
+	return e.eachRow(func(inBlock func(int) []byte) {
+		for i := range across * min(e.planes, shown) {
+			left, plane := i%across*e.blockWidth, i/across
+			width := min(e.blockWidth, e.width-left)
+			dst := row[left*shown:][:width*shown]
+			if inPlane == shown {
+				unpack(dst, inBlock(i))
+				continue
+			}
+			unpack(samples[:width*inPlane], inBlock(i))
+			for c := range min(inPlane, shown) {
+				for x := range width {
+					dst[x*shown+plane+c] = samples[x*inPlane+c]
+				}
+			}
 		}
-	}
-	if err == nil && r == io.Reader(e.inflater) {
-		// The checksum is verified at the end of the stream, unless padding comes first.
-		if _, err = r.Read(make([]byte, 1)); errors.Is(err, io.EOF) {
-			err = nil
-		}
-	}
-	if err != nil {
-		return fault.Classify(err)
-	}
-	return nil
+		write(row)
+	})
 }
 
 // Predictors.
@@ -101,106 +72,112 @@ const (
 	floatDifferences = 3
 )
 
-// toBytes turns a row of a block into one byte for each sample. It may change src.
+// toBytes unpacks samples of up to 8 bits.
 func (p *page) toBytes(dst, src []byte) {
-	n := p.channels / p.planes
-	switch p.depth {
-	case 8:
-		if copy(dst, src); p.predictor == differences {
-			accumulate(dst, n)
+	if p.depth == 8 {
+		copy(dst, src)
+		if p.predictor == differences {
+			accumulate(dst, p.channels/p.planes)
 		}
-	case 16:
-		for i := 2 * n; p.predictor == differences && i < len(src); i += 2 {
-			p.Order.PutUint16(src[i:], p.Order.Uint16(src[i:])+p.Order.Uint16(src[i-2*n:]))
-		}
-		pixels.Narrow(dst, src, p.Order == binary.BigEndian)
-	case 32:
-		p.wordsToBytes(dst, src, n)
-	default:
-		pixels.Unpack(dst, src, p.depth)
-		if p.photometric != indexed {
-			factor := 255 / byte(1<<p.depth-1)
-			for i := range dst {
-				dst[i] *= factor
-			}
+		return
+	}
+	pixels.Unpack(dst, src, p.depth)
+	if p.photometric != indexed {
+		factor := 255 / byte(1<<p.depth-1)
+		for i := range dst {
+			dst[i] *= factor
 		}
 	}
 }
 
-func accumulate(row []byte, step int) {
+func accumulate[T uint8 | uint32](row []T, step int) {
 	for i := step; i < len(row); i++ {
 		row[i] += row[i-step]
 	}
 }
 
-func (p *page) wordsToBytes(dst, src []byte, step int) {
+// toWords unpacks samples of 16 or 32 bits. It may change src.
+func (p *page) toWords(dst []uint32, src []byte) {
+	step := p.channels / p.planes
 	if p.predictor == floatDifferences {
 		accumulate(src, step)
+		gatherRuns(dst, src, p.depth/8)
+	} else {
+		readWords(dst, src, p.depth, p.Order == binary.BigEndian)
 	}
-	for i, n := 0, len(dst); i < n; i++ {
-		word := p.Order.Uint32(src[4*i:])
-		if p.predictor == floatDifferences { // each byte of the words has its own run
-			word = binary.BigEndian.Uint32([]byte{src[i], src[n+i], src[2*n+i], src[3*n+i]})
-		} else if p.predictor == differences && i >= step {
-			word += p.Order.Uint32(src[4*(i-step):])
-			p.Order.PutUint32(src[4*i:], word)
+	if p.predictor == differences {
+		accumulate(dst, step)
+	}
+	switch {
+	case p.depth == 16 && p.float:
+		for i, word := range dst {
+			dst[i] = widenHalf(uint16(word))
 		}
-		switch v := math.Float32frombits(word); {
-		case !p.float:
-			dst[i] = pixels.Round16(uint16(word >> 16))
-		case v > 0:
-			dst[i] = uint8(float32(min(v, 1)*255) + 0.5)
-		default: // also not-a-number
-			dst[i] = 0
+	case p.depth == 16 && p.predictor == differences:
+		for i := range dst {
+			dst[i] &= math.MaxUint16
 		}
 	}
 }
 
-// converter returns the picture's model and a function that brings a row to it,
-// which may change the row.
-func (p *page) converter() (pixels.Model, func([]byte) []byte) {
-	const premultiplied, straight = 1, 2
-	colours, extra := colourChannels[p.photometric], p.Int(tagExtraSamples, straight)
-	hasAlpha := p.channels > colours && (extra == premultiplied || extra == straight) && p.photometric != indexed
-	kept := colours
-	if hasAlpha {
-		kept++
+func readWords(dst []uint32, src []byte, depth int, bigEndian bool) {
+	for i := range dst {
+		switch {
+		case depth == 16 && bigEndian:
+			dst[i] = uint32(binary.BigEndian.Uint16(src[2*i:]))
+		case depth == 16:
+			dst[i] = uint32(binary.LittleEndian.Uint16(src[2*i:]))
+		case bigEndian:
+			dst[i] = binary.BigEndian.Uint32(src[4*i:])
+		default:
+			dst[i] = binary.LittleEndian.Uint32(src[4*i:])
+		}
 	}
-	if p.photometric == indexed {
+}
+
+// gatherRuns reads a row in which each byte of the words has its own run, the highest first.
+func gatherRuns(dst []uint32, src []byte, runs int) {
+	clear(dst)
+	for run := range runs {
+		for i, b := range src[run*len(src)/runs:][:len(dst)] {
+			dst[i] = dst[i]<<8 | uint32(b)
+		}
+	}
+}
+
+// widenHalf returns the bits of the float32 that equals an IEEE 754 half.
+func widenHalf(half uint16) uint32 {
+	const infinity = 0x7c00
+	sign, rest := uint32(half>>15)<<31, uint32(half&0x7fff)
+	if rest >= infinity {
+		return sign | 0x7f800000 | rest<<13
+	}
+	// The exponents' biases are 112 apart. The product is exact, for subnormals too.
+	return sign | math.Float32bits(math.Float32frombits(rest<<13)*0x1p112)
+}
+
+// byteWriter returns what takes rows of up to 8 bits. It may change them.
+func (p *page) byteWriter(c *canvas.Canvas, l canvas.Layout) func(row []byte) {
+	switch p.photometric {
+	case inks:
+		return c.Inks(l.Alpha, scale.Pixels(p.width), scale.Pixels(p.height)).Write
+	case indexed:
 		palette, buffer := p.palette(), make([]byte, 4*p.width)
 		model := palette.Model()
-		return model, func(row []byte) []byte { return palette.Expand(buffer, keep(row, 1, p.channels), model) }
+		out := c.Rows(model, p.width, p.height)
+		return func(row []byte) { out.Write(palette.Expand(buffer, row, model)) }
 	}
-	model := pixels.Model(kept)
-	if p.photometric == inks {
-		model--
-	}
-	return model, func(row []byte) []byte {
-		switch row = keep(row, kept, p.channels); p.photometric {
-		case inks:
-			row = pixels.FromInks(row, kept, false)
-		case whiteIsZero:
-			for i := 0; i < len(row); i += kept {
-				row[i] ^= 255
-			}
+	model := pixels.Model(l.Channels())
+	out := c.Rows(model, p.width, p.height)
+	return func(row []byte) {
+		for i := 0; p.photometric == whiteIsZero && i < len(row); i += l.Channels() {
+			row[i] ^= 255
 		}
-		if hasAlpha && (extra == straight || p.photometric == inks) {
-			return pixels.Premultiply(row, row, model)
+		if l.Alpha && !l.Premultiplied {
+			row = pixels.Premultiply(row, row, model)
 		}
-		return row
+		out.Write(row)
 	}
-}
-
-// keep drops all but the first n channels of each pixel, in place.
-func keep(row []byte, n, channels int) []byte {
-	if n == channels {
-		return row
-	}
-	out := row[:0]
-	for ; len(row) > 0; row = row[channels:] {
-		out = append(out, row[:n]...)
-	}
-	return out
 }
 
 func (p *page) palette() *pixels.Palette {

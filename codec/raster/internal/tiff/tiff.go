@@ -8,6 +8,7 @@ import (
 	"encoding/binary"
 	"hash"
 
+	"github.com/axialdb/axialdb/codec/raster/internal/colour"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 	"github.com/axialdb/axialdb/codec/raster/internal/ifd"
 	"github.com/axialdb/axialdb/codec/raster/internal/source"
@@ -40,6 +41,7 @@ const (
 	tagSampleFormat    = 339
 	tagJPEGTables      = 347
 	tagOldJPEGOffset   = 513
+	tagProfile         = 34675
 )
 
 // lists are the tags whose values can lie outside the directory, and so be cut off.
@@ -81,6 +83,7 @@ type page struct {
 	blockWidth, blockHeight int
 	tiled                   bool
 	offsets, sizes          ifd.Field
+	band                    []byte // the rows being expanded; a second painting reuses it
 }
 
 // Open reads the headers of a TIFF file.
@@ -101,18 +104,41 @@ func Open(data []byte) (*source.File, error) {
 		}
 	}
 	p := newPage(d)
-	out := &source.File{Width: p.width, Height: p.height, Paint: p.paint}
-	if p.compression == oldJPEG {
-		out, err = openOldJPEG(d, data)
-	} else {
-		err = p.check()
-		out.Memory = source.Fixed(p.memory())
-	}
+	out, err := p.open(data)
 	if err != nil {
 		return nil, err
 	}
-	out.Orientation, out.Later = d.Orientation(), w.later
+	out.Orientation = d.Orientation()
+	out.Later = func(h hash.Hash) (int, error) { return w.later(p, h) }
+	if profile := d.Field(tagProfile).Bytes; profile != nil {
+		out.Colour = colour.FromICC(profile, p.colours())
+	}
 	return out, nil
+}
+
+func (p *page) open(data []byte) (*source.File, error) {
+	if p.compression == oldJPEG {
+		return openOldJPEG(p.Directory, data)
+	}
+	if err := p.check(); err != nil {
+		return nil, err
+	}
+	out := &source.File{
+		Width: p.width, Height: p.height, Lossless: p.compression != newJPEG,
+		Memory: source.Fixed(p.memory()), Paint: p.paint,
+	}
+	if p.photometric != indexed {
+		out.Depth = p.depth
+	}
+	return out, p.checkWork()
+}
+
+// colours returns the channels that a profile must have.
+func (p *page) colours() int {
+	if p.photometric == indexed {
+		return colourChannels[rgb]
+	}
+	return colourChannels[p.photometric]
 }
 
 // behindThumbnail returns the picture of a file that has no page. Scanners that follow
@@ -153,7 +179,8 @@ func newPage(d ifd.Directory) *page {
 	if d.Int(tagPlanar, 1) == separate {
 		p.planes = p.channels
 	}
-	if p.tiled = p.blockWidth > 0; !p.tiled {
+	p.tiled = p.blockWidth > 0
+	if !p.tiled {
 		p.blockWidth, p.blockHeight = p.width, min(cmp.Or(d.Int(tagRowsPerStrip, 0), p.height), p.height)
 	}
 	if p.offsets.Len() == 0 {
@@ -209,9 +236,7 @@ func (p *page) depthIsRead() bool {
 		return !p.float && p.predictor == 1
 	case 8:
 		return !p.float
-	case 16:
-		return !p.float && p.photometric != indexed
-	case 32:
+	case 16, 32:
 		return p.photometric != indexed
 	}
 	return false
@@ -252,7 +277,8 @@ type walker struct {
 }
 
 func (w *walker) spend(size int) bool {
-	if w.budget -= size + 1; w.budget < 0 {
+	w.budget -= size + 1
+	if w.budget < 0 {
 		w.err = fault.Damaged("pages overlap or form a loop")
 	}
 	return w.err == nil
@@ -262,7 +288,8 @@ func (w *walker) spend(size int) bool {
 func (w *walker) page() (ifd.Directory, bool) {
 	for w.more && w.spend(w.next.Size()) {
 		d := w.next
-		if w.more = d.HasNext(); w.more {
+		w.more = d.HasNext()
+		if w.more {
 			w.next, w.err = d.Next()
 		}
 		if isPage(d) {
@@ -272,29 +299,45 @@ func (w *walker) page() (ifd.Directory, bool) {
 	return ifd.Directory{}, false
 }
 
-func (w *walker) later(h hash.Hash) (n int, err error) {
+// later digests the pages after the first. Channels of the first that are not shown, such
+// as a satellite's further bands, count as one more page.
+func (w *walker) later(first *page, h hash.Hash) (n int, err error) {
+	if first.compression != oldJPEG && first.channels > first.layout().Channels() {
+		if err := w.digest(first, h); err != nil {
+			return 0, err
+		}
+		n++
+	}
 	for d, ok := w.page(); ok; d, ok = w.page() {
 		p := newPage(d)
 		if p.offsets.Len() == 0 || p.planes == 0 {
 			return 0, fault.Damaged("page %d has no picture", n+2)
 		}
-		for _, v := range []int{p.width, p.height, p.depth, p.channels, p.photometric, p.compression, d.Int(tagOrientation, 1)} {
-			h.Write(binary.LittleEndian.AppendUint32(nil, uint32(v)))
-		}
-		if palette := d.Field(tagColourMap).Bytes; w.spend(len(palette)) {
-			h.Write(palette)
-		}
-		for i := 0; i < p.offsets.Len() && w.err == nil; i++ {
-			b, err := p.block(i)
-			if err != nil {
-				return 0, err
-			}
-			w.spend(len(b))
-			h.Write(b)
+		if err := w.digest(p, h); err != nil {
+			return 0, err
 		}
 		n++
 	}
 	return n, w.err
+}
+
+func (w *walker) digest(p *page, h hash.Hash) error {
+	for _, v := range []int{p.width, p.height, p.depth, p.channels, p.photometric, p.compression, p.Int(tagOrientation, 1)} {
+		h.Write(binary.LittleEndian.AppendUint32(nil, uint32(v)))
+	}
+	palette := p.Field(tagColourMap).Bytes
+	if w.spend(len(palette)) {
+		h.Write(palette)
+	}
+	for i := 0; i < p.offsets.Len() && w.err == nil; i++ {
+		b, err := p.block(i)
+		if err != nil {
+			return err
+		}
+		w.spend(len(b))
+		h.Write(b)
+	}
+	return nil
 }
 
 func ceilDiv(a, b int) int { return (a + b - 1) / b }
