@@ -13,15 +13,15 @@ import (
 )
 
 // Format is the version of everything that is stored, backups included.
-const Format = 1
+const Format = 2
 
-// ErrFormat reports a format other than Format.
+// ErrFormat reports a format after Format.
 var ErrFormat = errors.New("unknown format version")
 
 // CheckFormat says what to do about a format that this release cannot read.
 func CheckFormat(format uint32) error {
-	if format != Format {
-		return fmt.Errorf("%w: it has format %d and this release reads %d; upgrade axialdb", ErrFormat, format, Format)
+	if format < 1 || format > Format {
+		return fmt.Errorf("%w: it has format %d and this release reads up to %d; upgrade axialdb", ErrFormat, format, Format)
 	}
 	return nil
 }
@@ -30,18 +30,20 @@ const backupMagic = "axialdb backup\n"
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
-// A BackupImage is all of an image that cannot be derived.
-type BackupImage struct {
+// A BackupItem is a plain value, or all of an image that cannot be derived.
+type BackupItem struct {
+	Space    int // of keys; 0 is that of images
 	Key      string
 	Size     int // of the file, stored or not
 	ModTime  int64
 	Metadata []byte
 	Attached []byte // from AppendNamed
 	Raster   []byte // from AppendRaster
-	File     []byte // empty if only the index is kept
+	Holdings []byte // from holdings.Holdings.Append
+	Body     []byte // the plain value, or the file if that is kept
 }
 
-// A BackupWriter streams images. Each checksum covers all that came before it,
+// A BackupWriter streams items. Each checksum covers all that came before it,
 // so that a block cannot be dropped, repeated or moved unnoticed.
 type BackupWriter struct {
 	w   *bufio.Writer
@@ -65,14 +67,19 @@ func (b *BackupWriter) checked(parts ...[]byte) error {
 	return binary.Write(b.w, binary.LittleEndian, b.sum)
 }
 
-// Write adds one image.
-func (b *BackupWriter) Write(img *BackupImage) error {
-	fields := appendUints(appendBytes(nil, img.Key), uint64(img.Size), uint64(img.ModTime))
-	fields = appendBytes(appendBytes(appendBytes(fields, img.Metadata), img.Attached), img.Raster)
-	if err := b.checked(binary.LittleEndian.AppendUint32(nil, uint32(len(fields)+len(img.File)))); err != nil {
+// Write adds one item.
+func (b *BackupWriter) Write(item *BackupItem) error {
+	fields := appendBytes(appendUints(nil, uint64(item.Space)), item.Key)
+	if item.Space == 0 {
+		fields = appendUints(fields, uint64(item.Size), uint64(item.ModTime))
+		for _, part := range [][]byte{item.Metadata, item.Attached, item.Raster, item.Holdings} {
+			fields = appendBytes(fields, part)
+		}
+	}
+	if err := b.checked(binary.LittleEndian.AppendUint32(nil, uint32(len(fields)+len(item.Body)))); err != nil {
 		return err
 	}
-	return b.checked(fields, img.File)
+	return b.checked(fields, item.Body)
 }
 
 // Close marks the end of the backup. It does not close the underlying writer.
@@ -85,8 +92,9 @@ func (b *BackupWriter) Close() error {
 
 // A BackupReader reads what a BackupWriter wrote.
 type BackupReader struct {
-	r   *bufio.Reader
-	sum uint32
+	r      *bufio.Reader
+	sum    uint32
+	format uint32
 }
 
 // NewBackupReader checks that r starts a backup in a known format.
@@ -103,7 +111,8 @@ func NewBackupReader(r io.Reader) (*BackupReader, error) {
 	if err != nil {
 		return nil, err
 	}
-	return b, CheckFormat(binary.LittleEndian.Uint32(header[len(backupMagic):]))
+	b.format = binary.LittleEndian.Uint32(header[len(backupMagic):])
+	return b, CheckFormat(b.format)
 }
 
 func (b *BackupReader) checked(n int64) ([]byte, error) {
@@ -115,26 +124,27 @@ func (b *BackupReader) checked(n int64) ([]byte, error) {
 		return nil, err
 	}
 	block := buf.Next(int(n))
-	if b.sum = crc32.Update(b.sum, castagnoli, block); b.sum != binary.LittleEndian.Uint32(buf.Bytes()) {
+	b.sum = crc32.Update(b.sum, castagnoli, block)
+	if b.sum != binary.LittleEndian.Uint32(buf.Bytes()) {
 		return nil, fmt.Errorf("%w backup: a checksum is wrong", ErrMalformed)
 	}
 	return block, nil
 }
 
-// All yields the images of a whole backup. An error is the last thing that it yields.
-func (b *BackupReader) All() iter.Seq2[*BackupImage, error] {
-	return func(yield func(*BackupImage, error) bool) {
+// All yields the items of a whole backup. An error is the last thing that it yields.
+func (b *BackupReader) All() iter.Seq2[*BackupItem, error] {
+	return func(yield func(*BackupItem, error) bool) {
 		for {
-			img, err := b.Read()
-			if errors.Is(err, io.EOF) || !yield(img, err) || err != nil {
+			item, err := b.read()
+			if errors.Is(err, io.EOF) || !yield(item, err) || err != nil {
 				return
 			}
 		}
 	}
 }
 
-// Read returns the next image, or io.EOF at the end of a whole backup.
-func (b *BackupReader) Read() (*BackupImage, error) {
+// read returns the next item, or io.EOF at the end of a whole backup.
+func (b *BackupReader) read() (*BackupItem, error) {
 	block, err := b.checked(4)
 	if err != nil {
 		return nil, err
@@ -146,12 +156,26 @@ func (b *BackupReader) Read() (*BackupImage, error) {
 		}
 		return nil, fmt.Errorf("%w backup: bytes follow its end", ErrMalformed)
 	}
-	if block, err = b.checked(length); err != nil {
+	block, err = b.checked(length)
+	if err != nil {
 		return nil, err
 	}
 	in := reader{rest: block}
-	img := &BackupImage{Key: string(in.bytes()), Size: in.upTo(math.MaxInt32), ModTime: int64(in.uint())}
-	img.Metadata, img.Attached, img.Raster = in.bytes(), in.bytes(), in.bytes()
-	img.File = in.take(len(in.rest))
-	return img, in.finish("backup")
+	item := new(BackupItem)
+	if b.format > 1 {
+		item.Space = in.upTo(math.MaxUint8)
+	}
+	item.Key = string(in.bytes())
+	if item.Space == 0 {
+		item.Size = in.upTo(math.MaxInt32)
+		item.ModTime = int64(in.uint())
+		item.Metadata = in.bytes()
+		item.Attached = in.bytes()
+		item.Raster = in.bytes()
+		if b.format > 1 {
+			item.Holdings = in.bytes()
+		}
+	}
+	item.Body = in.take(len(in.rest))
+	return item, in.finish("backup")
 }

@@ -1,16 +1,27 @@
 package codec
 
-import "math"
+import (
+	"math"
+	"slices"
 
-// An Entry is what the catalogue says of one key. It alone decides that an
-// image exists; the image's other records are written once, under its ID.
+	"github.com/axialdb/axialdb/codec/raster"
+)
+
+// An Entry is what the catalogue says of one image. It alone decides that the image
+// exists; the parts that it lists are each written once.
 type Entry struct {
 	ID            uint64
+	Stamp         uint64 // see Tail; 0 in an entry of format 1
 	Format        string
 	Width, Height int
 	Size          int   // of the file, stored or not
 	ModTime       int64 // the caller's, in nanoseconds since 1970; 0 if none
 	Parts         []Part
+
+	// These repeat facts of the raster. Format 1 has only the version, which is 1.
+	RasterVersion int
+	Hash          [32]byte
+	Coding        raster.Coding
 }
 
 // A Part is something that is stored of an image, such as its file or its raster.
@@ -30,91 +41,106 @@ func (e *Entry) Part(kind byte) Part {
 	return Part{Kind: kind}
 }
 
-// partKinds are those of the file, the raster, the metadata and the attached vectors.
-const partKinds = "frme"
+// formatOneParts are the kinds of the file, the raster, the metadata and the
+// attached vectors, whose sizes an entry of format 1 gives in this order.
+const formatOneParts = "frme"
 
-// Append appends e to b.
+func (e *Entry) flags() [3]*bool {
+	return [...]*bool{&e.Coding.Lossless, &e.Coding.Raw, &e.Coding.WideGamut}
+}
+
+// Append appends e to b, in format 2. That starts with a 0, where format 1 has an ID.
 func (e *Entry) Append(b []byte) []byte {
-	b = appendBytes(appendUints(b, e.ID, uint64(e.ModTime)), e.Format)
+	b = appendBytes(appendUints(b, 0, e.ID, uint64(e.ModTime)), e.Format)
 	b = appendUints(b, uint64(e.Width), uint64(e.Height), uint64(e.Size))
-	for _, kind := range []byte(partKinds) {
-		b = appendUints(b, uint64(e.Part(kind).Size))
+	var bits uint64
+	for i, flag := range e.flags() {
+		if *flag {
+			bits |= 1 << i
+		}
+	}
+	b = appendUints(b, e.Stamp, uint64(e.RasterVersion), bits, uint64(e.Coding.Depth), e.Coding.Space)
+	b = append(b, e.Hash[:]...)
+	for _, part := range e.Parts {
+		b = appendUints(append(b, part.Kind), part.ID^e.ID, uint64(part.Size)) // most parts have the image's ID
 	}
 	return b
 }
 
-// Decode reverses Append.
+// Decode reverses Append, and reads format 1 too.
 func (e *Entry) Decode(b []byte) error {
 	in := reader{rest: b}
-	*e = Entry{ID: in.uint(), ModTime: int64(in.uint()), Format: string(in.bytes())}
+	*e = Entry{ID: in.uint(), RasterVersion: 1}
+	formatOne := e.ID != 0
+	if !formatOne {
+		e.ID = in.uint()
+	}
+	e.ModTime = int64(in.uint())
+	e.Format = string(in.bytes())
 	for _, n := range []*int{&e.Width, &e.Height, &e.Size} {
 		*n = in.upTo(math.MaxInt32)
 	}
-	for _, kind := range []byte(partKinds) {
-		if size := in.upTo(math.MaxInt32); size > 0 {
-			e.Parts = append(e.Parts, Part{kind, e.ID, size})
-		}
+	if formatOne {
+		in.formatOneParts(e)
+	} else {
+		in.factsAndParts(e)
 	}
 	return in.finish("catalogue entry")
 }
 
-// A Mark identifies the images of a store as of one commit.
-type Mark struct {
-	Commit uint64 // counts from 1
-	NextID uint64 // IDs count from 1, in commit order, and are never reused
-
-	// Images and Digest, a sum over their IDs, show whether a pass over the
-	// records has met them all.
-	Images, Digest uint64
+func (r *reader) formatOneParts(e *Entry) {
+	for _, kind := range []byte(formatOneParts) {
+		if size := r.upTo(math.MaxInt32); size > 0 {
+			e.Parts = append(e.Parts, Part{kind, e.ID, size})
+		}
+	}
 }
 
-// SameImages reports whether two marks identify the same images.
-func (m *Mark) SameImages(other Mark) bool {
-	return m.Images == other.Images && m.Digest == other.Digest
+// usualParts is how many parts most images have.
+const usualParts = 4
+
+func (r *reader) factsAndParts(e *Entry) {
+	e.Stamp = r.uint()
+	e.RasterVersion = r.upTo(math.MaxInt32)
+	bits := r.upTo(1<<len(e.flags()) - 1)
+	for i, flag := range e.flags() {
+		*flag = bits>>i&1 != 0
+	}
+	e.Coding.Depth = r.upTo(math.MaxUint8)
+	e.Coding.Space = r.uint()
+	copy(e.Hash[:], r.take(len(e.Hash)))
+	for len(r.rest) > 0 {
+		part := Part{Kind: r.take(1)[0], ID: r.uint() ^ e.ID, Size: r.upTo(math.MaxInt32)}
+		e.Parts = append(slices.Grow(e.Parts, max(usualParts-len(e.Parts), 0)), part)
+	}
 }
 
-func (m *Mark) numbers() []*uint64 { return []*uint64{&m.Commit, &m.NextID, &m.Images, &m.Digest} }
-
-// A Head sums up a store as of one commit.
-type Head struct {
-	Mark
-
-	FileBytes, RasterBytes, MetadataBytes uint64
-	LargeBytes                            uint64 // what those take as large values
-	LargestRecord                         uint64 // the longest body that the store has ever held
-
-	// What remained of images removed up to the commit Swept is gone, and so is
-	// the journal up to the commit Forgotten.
-	Swept, Forgotten uint64
-
-	Training
+// A Plain entry is what the catalogue says of a plain value: the value itself if
+// that is short, or else the ID and size of its record.
+type Plain struct {
+	ID     uint64 // 0 if the value is Inline
+	Size   int
+	Inline []byte
 }
 
-// Training is the state of a store's basis.
-type Training struct {
-	Basis  uint64 // names the basis of new vectors; 0 is the fixed one
-	Scheme string // how that was chosen
-	Rebase uint64 // if not 0, vectors from this ID on may name an older basis
-	Review uint64 // the ID at which to ask again whether training would gain
-}
-
-func (h *Head) numbers() []*uint64 {
-	return append(h.Mark.numbers(),
-		&h.FileBytes, &h.RasterBytes, &h.MetadataBytes, &h.LargeBytes, &h.LargestRecord,
-		&h.Swept, &h.Forgotten, &h.Basis, &h.Rebase, &h.Review)
-}
-
-// Append appends h to b.
-func (h *Head) Append(b []byte) []byte {
-	return appendBytes(appendNumbers(b, h.numbers()), h.Scheme)
+// Append appends p to b.
+func (p *Plain) Append(b []byte) []byte {
+	if p.ID == 0 {
+		return appendBytes(appendUints(b, 0), p.Inline)
+	}
+	return appendUints(b, p.ID, uint64(p.Size))
 }
 
 // Decode reverses Append.
-func (h *Head) Decode(b []byte) error {
+func (p *Plain) Decode(b []byte) error {
 	in := reader{rest: b}
-	in.numbers(h.numbers())
-	h.Scheme = string(in.bytes())
-	return in.finish("head")
+	*p = Plain{ID: in.uint()}
+	if p.ID == 0 {
+		p.Inline = append([]byte{}, in.bytes()...)
+	} else {
+		p.Size = in.upTo(math.MaxInt32)
+	}
+	return in.finish("entry of a plain value")
 }
 
 // AppendKeyed appends a key and a value to b.

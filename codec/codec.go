@@ -39,6 +39,12 @@ type reader struct {
 
 func (r *reader) fail() { r.rest, r.bad = nil, true }
 
+func (r *reader) require(condition bool) {
+	if !condition {
+		r.fail()
+	}
+}
+
 func (r *reader) uint() uint64 {
 	v, n := binary.Uvarint(r.rest)
 	if n <= 0 {

@@ -3,7 +3,6 @@ package codec_test
 import (
 	"bytes"
 	"errors"
-	"io"
 	"math/rand/v2"
 	"reflect"
 	"slices"
@@ -82,7 +81,15 @@ func FuzzVector(f *testing.F) {
 }
 
 func FuzzEntry(f *testing.F) {
-	fuzzRecord(f, &codec.Entry{ID: 1 << 40, Format: "png", Width: 3, Height: 4, Size: 5, ModTime: -6, Parts: []codec.Part{{Kind: 'f', ID: 1 << 40, Size: 5}, {Kind: 'r', ID: 1 << 40, Size: 7}}})
+	fuzzRecord(f, &codec.Entry{
+		ID: 1 << 40, Stamp: 9, Format: "png", Width: 3, Height: 4, Size: 5, ModTime: -6,
+		Parts:         []codec.Part{{Kind: 'f', ID: 12, Size: 5}, {Kind: 'r', ID: 1 << 40, Size: 7}},
+		RasterVersion: 2, Hash: [32]byte{1, 31: 2}, Coding: raster.Coding{Lossless: true, WideGamut: true, Depth: 16, Space: 8},
+	})
+}
+
+func FuzzPlain(f *testing.F) {
+	fuzzRecord(f, &codec.Plain{Inline: []byte{}}, &codec.Plain{Inline: []byte{0, 1}}, &codec.Plain{ID: 1 << 63, Size: 200})
 }
 
 var mark = codec.Mark{Commit: 1, NextID: 2, Images: 3, Digest: 1 << 63}
@@ -91,13 +98,13 @@ func FuzzHead(f *testing.F) {
 	fuzzRecord(f, &codec.Head{
 		Mark: mark, FileBytes: 4, RasterBytes: 5, MetadataBytes: 6, LargeBytes: 7, LargestRecord: 20, Swept: 8, Forgotten: 9,
 		Training: codec.Training{Basis: 10, Scheme: "pca", Rebase: 11, Review: 12},
-	})
+	}, &codec.Head{Mark: mark, Tail: codec.Tail{Stamp: 1, Outdated: 2, RasterVersion: 3, Stale: 4, Values: 5, ValueBytes: 6}})
 }
 
 var named = []codec.Named{{Name: "a", Version: 2, Floats: []float32{1, -2.5}}, {Name: "b", Floats: []float32{3}}}
 
 func FuzzFeatures(f *testing.F) {
-	fuzzRecord(f, &codec.Features{Attached: true, Version: 1, Builtin: []byte{1, 2, 3}, Custom: named})
+	fuzzRecord(f, &codec.Features{Key: "a", Seed: codec.Seed("a"), Builtin: []byte{}}, &codec.Features{Seed: 7, Attached: true, Version: 1, Builtin: []byte{1, 2, 3}, Custom: named})
 }
 
 func FuzzNamed(f *testing.F) { fuzz(f, codec.AppendNamed, codec.DecodeNamed, named) }
@@ -113,31 +120,34 @@ func FuzzTally(f *testing.F) {
 	fuzzRecord(f, &codec.Tally{Mark: mark, Limit: 512, Witnesses: []uint64{4, 2}, Arrays: []codec.Array{{Name: "a", Version: 1, Counts: counts}}})
 }
 
-func appendBackup(b []byte, images []*codec.BackupImage) []byte {
+func appendBackup(b []byte, items []*codec.BackupItem) []byte {
 	buf := bytes.NewBuffer(b)
 	w := codec.NewBackupWriter(buf)
-	for _, img := range images {
-		_ = w.Write(img) // a buffer cannot fail
+	for _, item := range items {
+		_ = w.Write(item) // a buffer cannot fail
 	}
 	_ = w.Close()
 	return buf.Bytes()
 }
 
-func decodeBackup(b []byte) (images []*codec.BackupImage, err error) {
+func decodeBackup(b []byte) (items []*codec.BackupItem, err error) {
 	r, err := codec.NewBackupReader(bytes.NewReader(b))
-	for err == nil {
-		var img *codec.BackupImage
-		if img, err = r.Read(); errors.Is(err, io.EOF) {
-			return images, nil
-		}
-		images = append(images, img)
+	if err != nil {
+		return nil, err
 	}
-	return nil, err
+	for item, err := range r.All() {
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	return items, nil
 }
 
-var backup = []*codec.BackupImage{
-	{Key: "a", Size: 3, ModTime: 4, Metadata: []byte{5}, Attached: []byte{6}, Raster: []byte{7}, File: []byte{8, 9, 10}},
-	{Key: "b", Size: 3, Metadata: []byte{}, Attached: []byte{}, Raster: []byte{7}, File: []byte{}},
+var backup = []*codec.BackupItem{
+	{Key: "a", Size: 3, ModTime: 4, Metadata: []byte{5}, Attached: []byte{6}, Raster: []byte{7}, Holdings: []byte{1}, Body: []byte{8, 9, 10}},
+	{Key: "b", Size: 3, Metadata: []byte{}, Attached: []byte{}, Raster: []byte{7}, Holdings: []byte{}, Body: []byte{}},
+	{Space: 1, Key: "a", Body: []byte{11}},
 }
 
 func FuzzBackup(f *testing.F) { fuzz(f, appendBackup, decodeBackup, backup) }

@@ -3,6 +3,8 @@ package codec
 import (
 	"encoding/binary"
 	"math"
+
+	"github.com/cespare/xxhash/v2"
 )
 
 // A Named vector is the value of a caller's feature.
@@ -45,11 +47,19 @@ func (r *reader) named() (vectors []Named) {
 
 // Features are the values that are computed from an image's raster.
 type Features struct {
+	// Seed orders the image among those that may be witnesses. It is the hash of the
+	// key under which the image was put. Format 1 stored the Key itself instead.
+	Seed uint64
+	Key  string
+
 	Attached bool // the image has attached vectors too, in their own record
 	Version  int  // of the built-in features
 	Builtin  []byte
 	Custom   []Named
 }
+
+// Seed returns that of an image that is put under a key.
+func Seed(key string) uint64 { return xxhash.Sum64String(key) }
 
 // Append appends f to b.
 func (f *Features) Append(b []byte) []byte {
@@ -57,12 +67,25 @@ func (f *Features) Append(b []byte) []byte {
 	if f.Attached {
 		attached = 1
 	}
+	b = appendBytes(b, f.Key)
+	if f.Key == "" {
+		b = appendUints(b, f.Seed)
+	}
 	return AppendNamed(appendBytes(appendUints(b, attached, uint64(f.Version)), f.Builtin), f.Custom)
 }
 
 // Decode reverses Append. Builtin shares b's memory.
 func (f *Features) Decode(b []byte) error {
 	in := reader{rest: b}
-	*f = Features{in.upTo(1) == 1, in.upTo(math.MaxInt32), in.bytes(), in.named()}
+	f.Key = string(in.bytes())
+	if f.Key == "" {
+		f.Seed = in.uint()
+	} else {
+		f.Seed = Seed(f.Key)
+	}
+	f.Attached = in.upTo(1) == 1
+	f.Version = in.upTo(math.MaxInt32)
+	f.Builtin = in.bytes()
+	f.Custom = in.named()
 	return in.finish("features")
 }

@@ -3,6 +3,7 @@ package db_test
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"math"
 	"reflect"
@@ -40,7 +41,7 @@ func TestImagesComeBackWhole(t *testing.T) {
 		}
 	}
 	info := must(view(store, func(tx *db.Txn) (db.Info, error) { return tx.Stat("png") }))
-	if want := (db.Info{Key: "png", Format: "png", Width: 90, Height: 70, Size: len(want["png"]), ModTime: when, Metadata: []byte("png")}); !reflect.DeepEqual(info, want) {
+	if want := (db.Info{Key: "png", Format: "png", Width: 90, Height: 70, Size: len(want["png"]), ModTime: when, Metadata: []byte("png"), SHA256: sha256.Sum256(want["png"])}); !reflect.DeepEqual(info, want) {
 		t.Errorf("got %+v, want %+v", info, want)
 	}
 }

@@ -3,11 +3,13 @@ package db
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/db/internal/badger"
@@ -27,8 +29,13 @@ type Options struct {
 	// MustExist fails rather than make a new store.
 	MustExist bool
 
-	// IndexOnly keeps all that searches need of new images, but not their files.
+	// IndexOnly keeps all that searches need of new images, but not their files. It
+	// drops no file that is stored already. See also [Image.WithoutFile].
 	IndexOnly bool
+
+	// LockWait is how long Open waits for another process to close the store, as in a
+	// rolling restart, before it returns [ErrLocked].
+	LockWait time.Duration
 
 	// These bound the images that Decode accepts. They default to 500 megapixels,
 	// 1 GiB, and 4 GiB of memory. A file must be under 2 GiB. MaxMemory bounds all
@@ -54,7 +61,7 @@ const AllWitnesses = math.MaxInt32
 func (o *Options) config() (commit.Config, error) {
 	o = cmp.Or(o, new(Options))
 	witnesses := int64(o.Witnesses)
-	if min(o.MaxPixels, o.MaxFileSize, o.MaxMemory, witnesses) < 0 || max(o.MaxFileSize, witnesses) > math.MaxInt32 {
+	if min(o.MaxPixels, o.MaxFileSize, o.MaxMemory, int64(o.LockWait), witnesses) < 0 || max(o.MaxFileSize, witnesses) > math.MaxInt32 {
 		return commit.Config{}, fmt.Errorf("%w: no option may be negative, and MaxFileSize and Witnesses must be under 2^31", ErrInvalidArgument)
 	}
 	features, err := content.NewFeatures(each(o.Features, func(f Feature) content.Custom { return content.Custom(f) }))
@@ -77,7 +84,8 @@ type DB struct {
 // empty. A nil options means the defaults. One process at a time may write.
 //
 // A store that was not closed needs no repair. One with damaged tables opens for
-// reading only, and its writes return [ErrCorrupt].
+// reading only, and its writes return [ErrCorrupt]. One that an earlier release wrote
+// is upgraded in the background, unless it is opened read-only.
 func Open(dir string, options *Options) (*DB, error) {
 	options = cmp.Or(options, new(Options))
 	mode := badger.Create
@@ -89,9 +97,19 @@ func Open(dir string, options *Options) (*DB, error) {
 	return openFolder(dir, mode, options)
 }
 
+// lockPoll is how often Open tries a locked store again.
+const lockPoll = 20 * time.Millisecond
+
 func openFolder(dir string, mode badger.Mode, options *Options) (*DB, error) {
 	return open(context.Background(), dir, options, func() (engine.Engine, error) {
-		return badger.Open(dir, mode, options.logger(dir))
+		deadline := time.Now().Add(options.LockWait)
+		for {
+			e, err := badger.Open(dir, mode, options.logger(dir))
+			if !errors.Is(err, ErrLocked) || time.Until(deadline) <= 0 {
+				return e, err
+			}
+			time.Sleep(min(lockPoll, time.Until(deadline)))
+		}
 	})
 }
 

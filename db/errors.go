@@ -13,7 +13,7 @@ var (
 	ErrInvalidThreshold = fault.ErrInvalidThreshold
 	ErrInvalidArgument  = fault.ErrInvalidArgument
 	ErrInvalidModel     = fault.ErrInvalidModel
-	ErrInvalidVector    = fault.ErrInvalidVector
+	ErrInvalidVector    = fault.ErrInvalidVector // or a Feature's function has failed
 	ErrUnknownFeature   = fault.ErrUnknownFeature
 	ErrReadOnly         = fault.ErrReadOnly    // a write in View, or to a read-only store
 	ErrTxnDone          = fault.ErrTxnDone     // a Txn was used after its closure returned
@@ -31,11 +31,12 @@ var (
 
 // Errors about a store or a backup.
 var (
-	ErrNotStore    = fault.ErrNotStore    // also matches fs.ErrNotExist if the folder is missing or empty
-	ErrLocked      = fault.ErrLocked      // another process has the store open
-	ErrFormat      = codec.ErrFormat      // a newer release wrote it
-	ErrCorrupt     = fault.ErrCorrupt     // see DB.Verify
-	ErrDiskFull    = fault.ErrDiskFull    // nothing was written; deleting and compacting still work
-	ErrWriteFailed = fault.ErrWriteFailed // the commit may or may not have happened; reopen the store
-	ErrBadBackup   = fault.ErrBadBackup
+	ErrNotStore      = fault.ErrNotStore      // also matches fs.ErrNotExist if the folder is missing or empty
+	ErrLocked        = fault.ErrLocked        // another process has the store open
+	ErrFormat        = codec.ErrFormat        // a newer release wrote it
+	ErrCorrupt       = fault.ErrCorrupt       // see DB.Verify
+	ErrDiskFull      = fault.ErrDiskFull      // nothing was written; deleting and compacting still work
+	ErrWriteFailed   = fault.ErrWriteFailed   // the commit may or may not have happened; reopen the store
+	ErrCommitUnknown = fault.ErrCommitUnknown // the context ended, or the connection, while the commit was being written
+	ErrBadBackup     = fault.ErrBadBackup
 )

@@ -13,13 +13,14 @@ import (
 // it. A store opened without it keeps its values.
 //
 // Its functions must depend on their arguments alone, must not change them, and
-// are called from several goroutines.
+// are called from several goroutines. If one panics, or gives a value that it must not,
+// the call that needed it returns [ErrInvalidVector], and background work logs it.
 type Feature struct {
 	Name   string // up to 64 ASCII letters, digits, '.', '_' and '-'
 	Length int    // floats in a value, up to 16,384
 
-	// Version is to be raised when Extract or Distance changes. Computed values
-	// are then made again.
+	// Version is to be raised when Length, Extract or Distance changes. Computed
+	// values are then made again.
 	Version int
 
 	// Extract computes the value from the picture, upright and averaged to 96 by

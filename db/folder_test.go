@@ -17,7 +17,7 @@ import (
 )
 
 func TestOtherFoldersAreRefusedUntouched(t *testing.T) {
-	line := "axialdb format 2 magic 0123456789abcdef"
+	line := "axialdb format 3 magic 0123456789abcdef"
 	newer := fmt.Appendf(nil, "%s crc %08x\n", line, crc32.Checksum([]byte(line), crc32.MakeTable(crc32.Castagnoli)))
 	for what, c := range map[string]struct {
 		contents map[string][]byte

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"fmt"
 	"image"
 	"slices"
 	"time"
@@ -66,10 +67,39 @@ func (img *Image) Bytes() []byte { return img.content.File }
 
 // Picture returns what the store keeps of the image even if it is index-only: the
 // upright picture, averaged to 96 by 96 pixels whatever its shape.
-func (img *Image) Picture() image.Image { return img.content.RGBA() }
+func (img *Image) Picture() image.Image {
+	if img.content.Picture == nil {
+		return nil
+	}
+	return img.content.RGBA()
+}
 
-// MaxMetadataSize is the most metadata that an image can have, in bytes.
-const MaxMetadataSize = txn.MaxMetadataSize
+// Thumbnail draws an image upright, in sRGB and in its true shape, with no side longer than
+// side. It never enlarges, so that of an index-only image is at most 96 pixels long.
+func (db *DB) Thumbnail(ctx context.Context, img *Image, side int) (image.Image, error) {
+	if err := cmp.Or(db.set.Usable(), img.inner().Check()); err != nil {
+		return nil, err
+	}
+	if side < 1 {
+		return nil, fmt.Errorf("%w: the side is %d, and must be 1 or more", ErrInvalidArgument, side)
+	}
+	thumbnail, err := db.set.Workshop.Thumbnail(ctx, &img.content, side)
+	if err != nil {
+		return nil, err
+	}
+	return thumbnail, nil
+}
+
+// WithoutFile returns the same image without its file, which Put stores as index-only.
+// This is the one way to drop the file of a stored image and keep the image.
+func (img *Image) WithoutFile() *Image {
+	with := img.inner().WithoutFile()
+	with.DropsFile = true
+	return &Image{*with}
+}
+
+// MaxMetadataSize is the most bytes of an image's metadata, and of a plain value.
+const MaxMetadataSize = txn.MaxValueSize
 
 // WithMetadata returns the same image with a copy of the caller's own bytes
 // attached, which Put stores and the database never interprets.
@@ -95,6 +125,10 @@ func (img *Image) WithVector(feature string, vector []float32) *Image {
 	return &Image{img.clone().content.WithVector(feature, slices.Clone(vector))}
 }
 
+// ByVector returns a query that has only a vector and no picture, for [Txn.Nearest] and
+// [Txn.Query]. WithVector adds others.
+func ByVector(feature string, vector []float32) *Image { return new(Image).WithVector(feature, vector) }
+
 // clone leaves a nil image for Put and the searches to report.
 func (img *Image) clone() *Image { return new(*cmp.Or(img, new(Image))) }
 
@@ -109,10 +143,18 @@ type Info struct {
 	IndexOnly     bool      // the file is not stored
 	ModTime       time.Time // zero if there is none
 	Metadata      []byte    // nil if there is none
+	SHA256        [32]byte  // of the file
+
+	// Stale says that an earlier release decoded the image, perhaps to other colours. It is
+	// still found, also by its own file. Put it again from that file to make it current.
+	Stale bool
 }
 
 // Info describes the image.
 func (img *Image) Info() Info {
+	if img.content.Picture == nil {
+		return Info{}
+	}
 	info := newInfo(new(img.content.Entry("")), bytes.Clone(img.content.Metadata))
 	info.IndexOnly = img.content.File == nil
 	return info
@@ -121,7 +163,7 @@ func (img *Image) Info() Info {
 func newInfo(e *records.Entry, metadata []byte) Info {
 	info := Info{
 		Key: e.Key, Format: e.Format, Width: e.Width, Height: e.Height, Size: e.Size,
-		IndexOnly: !e.Has(records.File), Metadata: metadata,
+		IndexOnly: !e.Has(records.File), Metadata: metadata, SHA256: e.Hash, Stale: e.Stale(),
 	}
 	if e.ModTime != 0 {
 		info.ModTime = time.Unix(0, e.ModTime)

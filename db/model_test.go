@@ -216,18 +216,18 @@ func (tr *trial) query(tx *db.Txn, m model) {
 	for _, l := range layers {
 		total += l.Weight
 	}
+	nearest := usual || tr.rng.IntN(2) == 0
 	var all []db.Match
 	for key, stored := range m {
 		match, within := db.Match{Key: key}, true
 		for _, l := range layers {
 			d := distanceBy(builtinNamed(l.Feature), query.values[l.Feature], stored.values[l.Feature])
-			match.Distance, within = match.Distance+d*l.Weight/total, within && d <= l.Threshold
+			match.Distance, within = match.Distance+d*l.Weight/total, within && (d <= l.Threshold || nearest && l.Threshold == 0)
 		}
 		if within {
 			all = append(all, match)
 		}
 	}
-	nearest := usual || tr.rng.IntN(2) == 0
 	if !nearest {
 		k = len(all)
 	}

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/axialdb/axialdb/codec"
+	"github.com/axialdb/axialdb/db/internal/content"
 	"github.com/axialdb/axialdb/db/internal/txn"
 	"github.com/axialdb/axialdb/index/feature/builtin"
 	"github.com/axialdb/axialdb/index/plan"
@@ -19,8 +21,13 @@ type Model []Layer
 // A Layer is one feature of a [Model].
 type Layer struct {
 	Feature   string  // see [DB.Features]
-	Threshold float64 // from 0 to 1, where 1 rejects nothing
+	Threshold float64 // from 0 to 1, where 1 rejects nothing; in Nearest, 0 stands for 1
 	Weight    float64 // 0 or more; if all are 0, all count alike
+
+	// Share, if not 0, takes the place of Threshold: the layer passes about that share of
+	// the store's images, those nearest to the query. For the nearest 5%, it is 0.05. It is
+	// read from the order distribution, so in Update any other change to an image conflicts.
+	Share float64
 }
 
 // LooksLike returns the model that Nearest uses by default.
@@ -28,7 +35,7 @@ func LooksLike() Model {
 	var model Model
 	weights := builtin.LooksLike()
 	for _, name := range slices.Sorted(maps.Keys(weights)) {
-		model = append(model, Layer{name, 1, weights[name]})
+		model = append(model, Layer{Feature: name, Threshold: 1, Weight: weights[name]})
 	}
 	return model
 }
@@ -43,7 +50,8 @@ func (tx *Txn) Query(query *Image, model Model, options ...SearchOption) ([]Matc
 }
 
 // Nearest returns exactly the k stored images that look most like query, sorted
-// by distance and then key, or all that pass if they are fewer.
+// by distance and then key, or all that pass if they are fewer. A query from [ByVector] is
+// compared by its vectors, unless [Using] gives a model.
 func (tx *Txn) Nearest(query *Image, k int, options ...SearchOption) ([]Match, error) {
 	if k < 1 {
 		return nil, fmt.Errorf("%w: k is %d, and must be 1 or more", ErrInvalidArgument, k)
@@ -51,9 +59,21 @@ func (tx *Txn) Nearest(query *Image, k int, options ...SearchOption) ([]Match, e
 	return tx.byModel(query, append(slices.Clip(options), func(s *search) {
 		s.Limit = min(cmp.Or(s.Limit, k), k)
 		if s.model == nil {
-			s.model = LooksLike()
+			s.model = defaultModel(query.inner())
+		}
+		for i, l := range s.model {
+			if l.Threshold == 0 && l.Share == 0 {
+				s.model[i].Threshold = 1
+			}
 		}
 	}))
+}
+
+func defaultModel(query *content.Image) Model {
+	if query.Picture != nil || query.Attached == nil {
+		return LooksLike()
+	}
+	return each(query.Attached, func(v codec.Named) Layer { return Layer{Feature: v.Name} })
 }
 
 func (tx *Txn) byModel(query *Image, options []SearchOption) ([]Match, error) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/axialdb/axialdb/db/internal/content"
+	"github.com/axialdb/axialdb/db/internal/records"
 	"github.com/axialdb/axialdb/index/feature"
 )
 
@@ -33,7 +34,7 @@ func (tx *Txn) Similar(query *Image, threshold float64, options ...SearchOption)
 
 // SimilarTo is Similar for the image under a key, which it leaves out.
 func (tx *Txn) SimilarTo(key string, threshold float64, options ...SearchOption) ([]Match, error) {
-	item, err := tx.inner.Find(key)
+	item, err := tx.inner.Find(records.Images, key)
 	if err != nil {
 		return nil, err
 	}

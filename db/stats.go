@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db/internal/commit"
 	"github.com/axialdb/axialdb/index"
 )
@@ -12,9 +11,15 @@ import (
 // Stats describe a store as a whole.
 type Stats struct {
 	Images int
+	Values int // plain ones
+
+	// Stale images were decoded by an earlier release: see [Info]. Upgrading counts the images
+	// that an upgrade has yet to write again. Compact waits for that.
+	Stale, Upgrading int
 
 	// The bytes of the stored images, by kind. Metadata includes attached vectors.
 	FileBytes, RasterBytes, MetadataBytes int64
+	ValueBytes                            int64 // of the plain values
 	// DiskBytes adds the catalogue, the vectors, and what Compact would free.
 	DiskBytes int64
 
@@ -32,11 +37,12 @@ func (db *DB) Stats(ctx context.Context) (stats Stats, err error) {
 	err = db.set.View(ctx, func(s *commit.Snapshot) error {
 		h := s.Head
 		stats = Stats{
-			Images:    int(h.Images),
+			Images: int(h.Images), Stale: int(h.Stale), Upgrading: int(h.Outdated),
+			Values: int(h.Values), ValueBytes: int64(h.ValueBytes),
 			FileBytes: int64(h.FileBytes), RasterBytes: int64(h.RasterBytes), MetadataBytes: int64(h.MetadataBytes),
 			Basis: cmp.Or(h.Scheme, "fixed"), BasisSize: s.Basis.Size(),
 			MemoryBytes: db.set.Memory(s),
-			Format:      codec.Format, Kernel: index.Kernel(),
+			Format:      s.Format, Kernel: index.Kernel(),
 		}
 		stats.DiskBytes, err = db.set.Engine.Size(ctx)
 		return err

@@ -2,8 +2,10 @@ package db
 
 import (
 	"context"
+	"time"
 
 	"github.com/axialdb/axialdb/db/internal/engine"
+	"github.com/axialdb/axialdb/db/internal/records"
 	"github.com/axialdb/axialdb/db/internal/txn"
 )
 
@@ -31,13 +33,16 @@ func (db *DB) View(ctx context.Context, fn func(tx *Txn) error) error {
 // that would change what fn read or found, fn is run again, until it commits or
 // ctx ends. So fn must be safe to repeat. Unrelated writers do not conflict, and
 // share one sync of the disk.
+//
+// If Update returns the context's error, nothing was committed. If ctx ends while the
+// disk is being written, and that takes long, it returns [ErrCommitUnknown].
 func (db *DB) Update(ctx context.Context, fn func(tx *Txn) error) error {
 	return txn.Update(ctx, db.set, func(tx *txn.Txn) error { return fn(&Txn{db, tx}) })
 }
 
 // Get returns the image under a key, with its file and metadata, or [ErrNotFound].
 func (tx *Txn) Get(key string) (*Image, error) {
-	item, err := tx.inner.Find(key)
+	item, err := tx.inner.Find(records.Images, key)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +55,7 @@ func (tx *Txn) Get(key string) (*Image, error) {
 
 // Stat is Get without the cost of reading the file and the picture.
 func (tx *Txn) Stat(key string) (Info, error) {
-	item, err := tx.inner.Find(key)
+	item, err := tx.inner.Find(records.Images, key)
 	if err != nil {
 		return Info{}, err
 	}
@@ -58,19 +63,32 @@ func (tx *Txn) Stat(key string) (Info, error) {
 }
 
 func stat(item txn.Item) (Info, error) {
-	metadata, err := item.Metadata()
-	return newInfo(item.Entry, metadata), err
+	e, metadata, err := item.Describe()
+	return newInfo(e, metadata), err
 }
 
 // Put stores an image under a key, in place of any that it has. A transaction
 // can hold about 3,000 photos and 2 GiB; past that, Put returns [ErrTxnTooLarge].
 func (tx *Txn) Put(key string, img *Image) error {
 	inner := img.inner()
-	if tx.db.options.IndexOnly {
+	storedHere := inner.Origin != nil && *inner.Origin == tx.db.set.Magic
+	if tx.db.options.IndexOnly && !storedHere {
 		inner.File = nil
 	}
 	return tx.inner.Put(key, inner)
 }
 
 // Delete removes the image under a key, if there is one.
-func (tx *Txn) Delete(key string) error { return tx.inner.Delete(key) }
+func (tx *Txn) Delete(key string) error { return tx.inner.Delete(records.Images, key) }
+
+// Rename moves an image to another key, in place of any that is there, or returns
+// [ErrNotFound]. It writes nothing but the keys.
+func (tx *Txn) Rename(from, to string) error { return tx.inner.Rename(from, to) }
+
+// SetMetadata replaces an image's metadata and writes nothing else, or returns [ErrNotFound].
+func (tx *Txn) SetMetadata(key string, metadata []byte) error {
+	return tx.inner.SetMetadata(key, metadata)
+}
+
+// SetModTime is SetMetadata for the time of [Image.WithModTime].
+func (tx *Txn) SetModTime(key string, t time.Time) error { return tx.inner.SetModTime(key, t) }

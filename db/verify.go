@@ -9,6 +9,7 @@ import (
 // A Report is what Verify, Rebuild or Salvage found.
 type Report struct {
 	Images int      // how many were sound, rebuilt or saved
+	Values int      // how many plain values were sound or saved
 	Damage []Damage // by key
 }
 
@@ -20,10 +21,12 @@ type Damage struct {
 	// Derived says that only something derived is damaged. The image can still
 	// be read and found, and Rebuild mends it.
 	Derived bool
+
+	Value bool // the key is that of a plain value
 }
 
 func newReport(r verify.Report) Report {
-	return Report{r.Images, each(r.Damage, func(d verify.Damage) Damage { return Damage(d) })}
+	return Report{r.Images, r.Values, each(r.Damage, func(d verify.Damage) Damage { return Damage(d) })}
 }
 
 // Verify checks one snapshot: every table, every record, each file against its

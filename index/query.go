@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"slices"
 	"sync"
@@ -60,7 +61,9 @@ type Work struct {
 //
 // With keep, a layer also drops an image whose distance so far is above that of
 // the keep-th nearest yet found. Later layers can only add to it.
-func (t *Table) Query(layers []Layer, keep int) (hits []Hit, work []Work) {
+//
+// If ctx ends it stops early, with some hits missing.
+func (t *Table) Query(ctx context.Context, layers []Layer, keep int) (hits []Hit, work []Work) {
 	work = make([]Work, len(layers))
 	var mu sync.Mutex
 	Spread(len(t.segments), 4, func(tasks func(func(int) bool)) {
@@ -69,6 +72,9 @@ func (t *Table) Query(layers []Layer, keep int) (hits []Hit, work []Work) {
 		r.hits, r.work, r.bound = r.hits[:0], make([]Work, len(layers)), math.MaxInt64
 		left := 0 // by the last cut, which is more than keep if there are ties
 		for i := range tasks {
+			if ctx.Err() != nil {
+				break
+			}
 			r.run(t, t.segments[i], layers)
 			if keep > 0 && len(r.hits)/2 >= max(keep, left) {
 				r.hits = nearest(r.hits, keep)

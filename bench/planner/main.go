@@ -9,6 +9,7 @@
 package main
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"math"
@@ -137,7 +138,7 @@ func (w *world) run(m *model, order []int) (hits []index.Hit) {
 	for i, layer := range order {
 		layers[i] = m.layers[layer]
 	}
-	hits, work := w.table.Query(layers, 0)
+	hits, work := w.table.Query(context.Background(), layers, 0)
 	w.costs.Observe(layers, work)
 	return hits
 }

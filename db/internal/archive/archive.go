@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"slices"
 
 	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db/internal/commit"
@@ -25,14 +26,23 @@ import (
 func Backup(ctx context.Context, s *commit.Snapshot, w io.Writer) error {
 	out := codec.NewBackupWriter(w)
 	var census records.Census
+	var values uint64
 	for item, err := range items(ctx, s) {
 		if err != nil {
 			return item.name(err)
 		}
-		if err := out.Write(item.BackupImage); err != nil {
+		if err := out.Write(item.BackupItem); err != nil {
 			return err
 		}
-		census.Add(item.entry.ID)
+		switch item.entry.Space {
+		case records.Images:
+			census.Add(item.entry.ID)
+		case records.Values:
+			values++
+		}
+	}
+	if values != s.Head.Values {
+		return fault.Corrupt("%d plain values were found, and the head has %d", values, s.Head.Values)
 	}
 	if err := census.Check(s.Head.Mark); err != nil {
 		return err
@@ -42,7 +52,7 @@ func Backup(ctx context.Context, s *commit.Snapshot, w io.Writer) error {
 
 type item struct {
 	entry *records.Entry // nil if an error is no one key's
-	*codec.BackupImage
+	*codec.BackupItem
 }
 
 func (it item) name(err error) error {
@@ -56,13 +66,15 @@ func (it item) name(err error) error {
 func items(ctx context.Context, s *commit.Snapshot) iter.Seq2[item, error] {
 	return func(yield func(item, error) bool) {
 		reader := s.Reader(ctx)
-		for e, err := range reader.Entries("") {
-			next := item{entry: e}
-			if err == nil {
-				next.BackupImage, err = reader.Primary(e)
-			}
-			if !yield(next, err) {
-				return
+		for _, space := range records.Spaces {
+			for e, err := range reader.EntriesIn(records.Range{Space: space}) {
+				next := item{entry: e}
+				if err == nil {
+					next.BackupItem, err = reader.Primary(e)
+				}
+				if !yield(next, err) {
+					return
+				}
 			}
 		}
 	}
@@ -89,14 +101,14 @@ func Restore(ctx context.Context, r io.Reader, stage func() (Staged, error)) err
 
 // Salvage fills a new store with all of a snapshot that is sound.
 func Salvage(ctx context.Context, s *commit.Snapshot, stage func() (Staged, error)) (report verify.Report, err error) {
-	err = fill(ctx, stage, func(yield func(*codec.BackupImage, error) bool) {
+	err = fill(ctx, stage, func(yield func(*codec.BackupItem, error) bool) {
 		for item, err := range items(ctx, s) {
 			if errors.Is(err, fault.ErrCorrupt) {
-				report.Damage = append(report.Damage, verify.Damage{Key: cmp.Or(item.entry, new(records.Entry)).Key, Err: err})
+				report.Add(item.entry, err)
 				continue
 			}
-			report.Images++
-			if !yield(item.BackupImage, err) {
+			report.Add(item.entry, nil)
+			if !yield(item.BackupItem, err) {
 				return
 			}
 		}
@@ -104,8 +116,8 @@ func Salvage(ctx context.Context, s *commit.Snapshot, stage func() (Staged, erro
 	return report, err
 }
 
-// fill makes a store of some images, or leaves nothing.
-func fill(ctx context.Context, stage func() (Staged, error), images iter.Seq2[*codec.BackupImage, error]) (err error) {
+// fill makes a store of some items, or leaves nothing.
+func fill(ctx context.Context, stage func() (Staged, error), all iter.Seq2[*codec.BackupItem, error]) (err error) {
 	staged, err := stage()
 	if err != nil {
 		return err
@@ -117,7 +129,7 @@ func fill(ctx context.Context, stage func() (Staged, error), images iter.Seq2[*c
 	defer func() { err = errors.Join(err, set.Close()) }()
 	var unread error
 	err = load.Run(ctx, set, func(yield func(load.Job) bool) {
-		for parts, err := range images {
+		for parts, err := range all {
 			unread = err
 			if err != nil || !yield(job(set, parts)) {
 				return
@@ -130,13 +142,23 @@ func fill(ctx context.Context, stage func() (Staged, error), images iter.Seq2[*c
 	return staged.Finish(ctx)
 }
 
-func job(set *derived.Set, parts *codec.BackupImage) load.Job {
-	return load.Job{Key: parts.Key, Prepare: func(_ context.Context, hold func(int64) error) (func(*txn.Txn) error, error) {
+func job(set *derived.Set, parts *codec.BackupItem) load.Job {
+	return load.Job{Key: parts.Key, Prepare: func(ctx context.Context, hold func(int64) error) (func(*txn.Txn) error, error) {
 		const copies = 2 // the image's, and the commit's
-		if err := hold(copies * int64(len(parts.File)+len(parts.Raster)+len(parts.Metadata)+len(parts.Attached))); err != nil {
+		if err := hold(copies * int64(len(parts.Body)+len(parts.Raster)+len(parts.Metadata)+len(parts.Attached))); err != nil {
 			return nil, err
 		}
+		space := records.Space(parts.Space)
+		if !slices.Contains(records.Spaces, space) {
+			return nil, fmt.Errorf("%w backup: it has an unknown kind of key", codec.ErrMalformed)
+		}
+		if space != records.Images {
+			return func(tx *txn.Txn) error { return tx.PutValue(space, parts.Key, parts.Body) }, nil
+		}
 		img, err := content.Assemble(parts)
+		if err == nil {
+			err = set.Workshop.Refresh(ctx, img)
+		}
 		if err != nil {
 			return nil, err
 		}

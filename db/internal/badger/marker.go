@@ -27,6 +27,7 @@ const (
 	markerFile    = "AXIALDB"
 	creatingFile  = "AXIALDB.creating"
 	restoringFile = "AXIALDB.restoring"
+	upgradingFile = "AXIALDB.upgrading"
 	lockFile      = "AXIALDB.lock"
 )
 
@@ -55,6 +56,17 @@ func (d folder) magic() (frame.Magic, error) {
 		return frame.Magic{}, err
 	}
 	return parseMarker(data)
+}
+
+// raiseFormat makes earlier releases refuse the store, before it holds what they cannot read.
+func (d folder) raiseFormat(m frame.Magic) error {
+	if err := d.write(upgradingFile, marker(codec.Format, m)); err != nil {
+		return err
+	}
+	if err := os.Rename(d.path(upgradingFile), d.path(markerFile)); err != nil {
+		return err
+	}
+	return d.sync()
 }
 
 // The states of a folder that we may touch.

@@ -78,6 +78,11 @@ func (t turn) Admit(cost engine.Cost, claim engine.Claim) error {
 const headCost = 512
 
 func (t turn) Commit(_ context.Context, c *engine.Commit) error {
+	if leavesFormatOne := t.head.Stamp == 0 && c.Head.Stamp != 0 && t.staged == ""; leavesFormatOne {
+		if err := t.dir.raiseFormat(t.magic); err != nil {
+			return fault.FullDisk(err)
+		}
+	}
 	err := t.handle.use(func(db *badger.DB) error { return write(db, c) })
 	if errors.Is(err, badger.ErrTxnTooBig) {
 		return fmt.Errorf("%w: it deletes too many large files; delete them in several", fault.ErrTxnTooLarge)

@@ -45,7 +45,7 @@ func (p *Pipeline) commitGroup(last *queued) (group []*queued) {
 	var accepted []*queued
 	var puts []*Write
 	for next := last.next.Load(); next != nil; next = next.next.Load() {
-		next.err = batch.Add(next.recordsIn(before.Basis))
+		next.err = next.addTo(batch, before.Basis)
 		if errors.Is(next.err, records.ErrBatchFull) {
 			break
 		}
@@ -55,7 +55,7 @@ func (p *Pipeline) commitGroup(last *queued) (group []*queued) {
 		}
 		accepted = append(accepted, next.queued)
 		for _, w := range next.writes {
-			if w.Image != nil {
+			if w.Records.AddsImage() {
 				puts = append(puts, w)
 			}
 		}
@@ -77,16 +77,21 @@ func (p *Pipeline) commitGroup(last *queued) (group []*queued) {
 	return group
 }
 
-// recordsIn returns the transaction's records, with their vectors in a basis.
-func (q *queued) recordsIn(basis *content.Basis) []*records.Write {
+// addTo adds the transaction to a batch, with its vectors in a basis, unless its writer
+// has withdrawn it.
+func (q *queued) addTo(batch *records.Batch, basis *content.Basis) error {
+	q.taken = q.taken || q.claimed.CompareAndSwap(false, true)
+	if !q.taken {
+		return context.Canceled
+	}
 	all := make([]*records.Write, len(q.writes))
 	for i, w := range q.writes {
-		if w.Image != nil {
+		if w.Records.AddsImage() {
 			w.Records.SetVector(w.Image.VectorIn(basis).Record)
 		}
 		all[i] = w.Records
 	}
-	return all
+	return batch.Add(all)
 }
 
 // queuedAfter returns the records of all the transactions after one.

@@ -44,7 +44,8 @@ type Urgency int
 const (
 	WhileOpen Urgency = iota // keep its cost in proportion to the changes
 	AtClose                  // the next thing to happen is an Open
-	Afresh                   // trust nothing that is stored or loaded
+	Erasing                  // keep nothing of an image that is gone
+	Afresh                   // nor trust anything that is stored or loaded
 )
 
 // A Version is a follower's value for the images of a mark.
@@ -58,7 +59,7 @@ type Edit struct {
 	Before  *Snapshot
 	Head    codec.Head
 	Basis   *content.Basis // Head's
-	Puts    []*Write       // in the order of their IDs
+	Puts    []*Write       // of new images, in the order of their IDs
 	Removed []uint64
 }
 
@@ -112,12 +113,39 @@ func Follow[T any](ctx context.Context, s *Snapshot, f Follower) (T, error) {
 	return value.(T), nil
 }
 
+// load goes on when its caller's context ends, for whoever asks next.
 func (p *Pipeline) load(ctx context.Context, s *Snapshot, f Follower) (any, error) {
 	lock := p.loadLocks[p.slot(f)]
 	if err := lock.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	defer lock.Release(1)
+	if p.draining.Err() != nil { // Close is the only caller left
+		defer lock.Release(1)
+		return p.loadLocked(ctx, s, f)
+	}
+	var value any
+	var err error
+	done := make(chan struct{})
+	p.pinAgain(s)
+	p.background.Go(func() {
+		defer close(done)
+		defer p.unpin(s)
+		defer lock.Release(1)
+		value, err = p.loadLocked(p.draining, s, f)
+	})
+	if ended := Wait(ctx, done); ended != nil {
+		return nil, ended
+	}
+	return value, err
+}
+
+func (p *Pipeline) pinAgain(s *Snapshot) {
+	p.stateLock.Lock()
+	defer p.stateLock.Unlock()
+	s.users++
+}
+
+func (p *Pipeline) loadLocked(ctx context.Context, s *Snapshot, f Follower) (any, error) {
 	if held := s.Held(f); held.Value == nil || !f.Suits(held.Value) {
 		// A version leads only forwards, so one load serves all if it is of the oldest.
 		oldest := p.pinOldest()

@@ -17,6 +17,7 @@ import (
 	"github.com/axialdb/axialdb/db/internal/content"
 	"github.com/axialdb/axialdb/db/internal/engine"
 	"github.com/axialdb/axialdb/db/internal/fault"
+	"github.com/axialdb/axialdb/db/internal/frame"
 	"github.com/axialdb/axialdb/db/internal/records"
 )
 
@@ -54,6 +55,7 @@ import (
 type Pipeline struct {
 	Config
 	Counters Counters
+	Magic    frame.Magic // tells this store from others
 
 	records   *records.Store
 	followers []Follower
@@ -65,10 +67,11 @@ type Pipeline struct {
 	published *queued     // the last that the current snapshot includes
 	closed    bool
 
-	calls      sync.WaitGroup // in progress, which Drain waits for
-	drained    atomic.Bool    // and now has
-	closing    context.Context
+	calls      sync.WaitGroup  // in progress, which Drain waits for
+	closing    context.Context // ends when Drain begins
 	beginClose context.CancelFunc
+	draining   context.Context // ends when the last call has
+	endDrain   context.CancelFunc
 	background sync.WaitGroup
 	afterGroup []chan struct{} // wake the chores
 }
@@ -93,9 +96,18 @@ func Open(ctx context.Context, config Config) (*Pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Pipeline{Config: config, records: store, published: newQueued()}
+	format := codec.Format
+	if head.Stamp == 0 {
+		format = 1
+	}
+	head, err = records.Stamped(head)
+	if err != nil {
+		return nil, err
+	}
+	p := &Pipeline{Config: config, Magic: config.Engine.Traits().Magic, records: store, published: newQueued()}
 	close(p.published.done)
 	first := p.newSnapshot(point, head)
+	first.Format = format
 	first.Basis, err = first.Reader(ctx).BasisOrFixed(head.Basis)
 	if err != nil {
 		return nil, err
@@ -103,6 +115,7 @@ func Open(ctx context.Context, config Config) (*Pipeline, error) {
 	p.snapshots = []*Snapshot{first}
 	p.queue = queue{turn: semaphore.NewWeighted(1), last: p.published, wake: make(chan struct{}, 1)}
 	p.closing, p.beginClose = context.WithCancel(context.Background())
+	p.draining, p.endDrain = context.WithCancel(context.Background())
 	return p, nil
 }
 
@@ -119,7 +132,8 @@ func (p *Pipeline) Start(followers []Follower, chores []Chore) {
 	for _, chore := range chores {
 		p.startChore(chore)
 	}
-	go p.commitLoop(p.published)
+	first := p.published
+	p.background.Go(func() { p.commitLoop(first) })
 }
 
 // Drain refuses new calls, cancels maintenance, and waits for the calls in
@@ -130,9 +144,9 @@ func (p *Pipeline) Drain() {
 	p.stateLock.Unlock()
 	p.beginClose()
 	p.calls.Wait()
-	p.drained.Store(true)
-	p.background.Wait()
+	p.endDrain()
 	close(p.queue.wake)
+	p.background.Wait()
 }
 
 // enter admits a call, which must end with p.calls.Done.
@@ -151,7 +165,7 @@ func (p *Pipeline) enter(ctx context.Context) error {
 
 // Usable is for a call that does not touch the store.
 func (p *Pipeline) Usable() error {
-	if p.drained.Load() {
+	if p.draining.Err() != nil {
 		return fault.ErrClosed
 	}
 	return nil

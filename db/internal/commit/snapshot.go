@@ -12,8 +12,9 @@ import (
 // A Snapshot is the store as of one commit. It refers to no later one, so a long
 // reader holds back only what it can see.
 type Snapshot struct {
-	Head  codec.Head
-	Basis *content.Basis // the head's
+	Head   codec.Head
+	Basis  *content.Basis // the head's
+	Format int            // of the files
 
 	pipeline *Pipeline
 	point    engine.Point
@@ -23,7 +24,7 @@ type Snapshot struct {
 }
 
 func (p *Pipeline) newSnapshot(point engine.Point, head codec.Head) *Snapshot {
-	return &Snapshot{Head: head, pipeline: p, point: point, gone: make(chan struct{})}
+	return &Snapshot{Head: head, Format: codec.Format, pipeline: p, point: point, gone: make(chan struct{})}
 }
 
 // Reader reads the snapshot's records, while it is pinned.

@@ -2,6 +2,7 @@ package commit
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -9,15 +10,20 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/axialdb/axialdb/db/internal/content"
+	"github.com/axialdb/axialdb/db/internal/fault"
 	"github.com/axialdb/axialdb/db/internal/records"
 )
 
 // A Change is what a transaction does to one key.
 type Change struct {
+	Space  records.Space
 	Key    string
-	Image  *content.Image // nil for a delete
+	Image  *content.Image // nil for a delete, and for a plain value
 	Values [][]byte       // of the store's features
 }
+
+// Name is the same for changes to one key in one space.
+func (c *Change) Name() string { return c.Space.Name(c.Key) }
 
 // A Write is a change and its records.
 type Write struct {
@@ -41,12 +47,37 @@ type queued struct {
 	next atomic.Pointer[link]
 	done chan struct{} // closed once it is published, or has failed
 
+	// claimed is set by the committer as it takes the transaction, or else by the
+	// writer as it withdraws it.
+	claimed atomic.Bool
+
 	// These belong to the committer until done.
 	writes []*Write
+	taken  bool // the committer has claimed it
 	err    error
 }
 
 func newQueued() *queued { return &queued{done: make(chan struct{})} }
+
+// grace is how long a writer whose context has ended waits for a commit that is under way.
+const grace = 40 * time.Millisecond
+
+// outcome waits for the committer.
+func (q *queued) outcome(ctx context.Context) error {
+	if Wait(ctx, q.done) == nil {
+		return q.err
+	}
+	if q.claimed.CompareAndSwap(false, true) {
+		return ctx.Err()
+	}
+	select {
+	case <-q.done:
+		return q.err
+	case <-time.After(grace):
+		// This is not the context's error, which says that nothing was committed.
+		return fmt.Errorf("%w: it was being written when the context ended (%v)", fault.ErrCommitUnknown, ctx.Err().Error())
+	}
+}
 
 // A link holds a transaction's changes, so that those of the last are not kept
 // alive by the list's end.
@@ -86,8 +117,7 @@ func (p *Pipeline) Update(ctx context.Context, run func(*Snapshot) (Proposal, er
 		start := time.Now()
 		own, rival, err := p.attempt(ctx, run, priority)
 		if own != nil {
-			<-own.done // too late to cancel
-			return own.err
+			return own.outcome(ctx)
 		}
 		if rival == nil {
 			return err

@@ -30,8 +30,9 @@ type Feature struct {
 	Number int     // among all of the store's features
 	Custom *Custom // nil if it is built in
 
-	offset int // of a built-in one's value among them all
-	vector *feature.Vector
+	offset  int // of a built-in one's value among them all
+	vector  *feature.Vector
+	Failure *Failure // of a custom one, in work that goes on regardless
 }
 
 // Attached reports whether the feature's values come from the caller.
@@ -75,19 +76,6 @@ func (f *Feature) lacking(computed *codec.Features) bool {
 	return !f.Attached() && (v.Version != f.Custom.Version || len(v.Floats) != f.Custom.Length)
 }
 
-// extract computes a custom feature's value once for each picture.
-func (f *Feature) extract(p *Picture) ([]float32, error) {
-	if known, ok := p.custom.Load(f); ok {
-		return known.([]float32), nil
-	}
-	floats := slices.Clone(f.Custom.Extract(p.RGBA()))
-	if err := f.Check(floats); err != nil {
-		return nil, err
-	}
-	p.custom.Store(f, floats)
-	return floats, nil
-}
-
 // Features are some of a store's features.
 type Features []*Feature
 
@@ -122,8 +110,7 @@ func NewFeatures(custom []Custom) (Features, error) {
 			return nil, fmt.Errorf("%w: feature %q needs a length from 1 to %d and a version from 0, and there can be %d features",
 				fault.ErrInvalidArgument, c.Name, maxLength, maxCustom)
 		}
-		vector := feature.NewVector(c.Name, c.Length, c.Distance)
-		all = append(all, &Feature{Feature: vector, Number: len(all), Custom: &c, vector: vector})
+		all = append(all, newCustom(&c, len(all), new(Failure)))
 	}
 	return all, nil
 }

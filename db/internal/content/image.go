@@ -9,6 +9,7 @@ import (
 
 	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db/internal/fault"
+	"github.com/axialdb/axialdb/db/internal/frame"
 	"github.com/axialdb/axialdb/db/internal/records"
 )
 
@@ -19,6 +20,9 @@ type Image struct {
 	Metadata []byte
 	ModTime  int64 // as in codec.Entry
 	Attached []codec.Named
+
+	Origin    *frame.Magic // of the store that it was read from, if it was
+	DropsFile bool         // as in records.Write
 
 	// Unchecked names the vectors that the caller attached, as opposed to those
 	// that came from a store.
@@ -44,10 +48,10 @@ func ModTime(t time.Time) int64 {
 // Entry is the image's entry in the catalogue, without an ID or parts.
 func (img *Image) Entry(key string) records.Entry {
 	r := img.Raster
-	return records.Entry{
-		Key:   key,
-		Entry: codec.Entry{Format: r.Format, Width: r.Width, Height: r.Height, Size: img.Size, ModTime: img.ModTime},
-	}
+	return records.Entry{Key: key, Entry: codec.Entry{
+		Stamp: records.Stamp, Format: r.Format, Width: r.Width, Height: r.Height, Size: img.Size, ModTime: img.ModTime,
+		RasterVersion: r.Version, Hash: r.Hash, Coding: r.Coding,
+	}}
 }
 
 // WithVector returns the image with one more attached vector.
@@ -64,28 +68,26 @@ func (img Image) WithoutFile() *Image {
 }
 
 // Put prepares the records that store the image under a key. It also returns the
-// image's value of each feature.
+// image's value of each feature. A caller's feature that fails is left lacking, and the
+// error says so.
 func (img *Image) Put(key string, features Features, basis *Basis) (*records.Write, [][]byte, error) {
-	if err := features.CheckAttached(img); err != nil {
-		return nil, nil, err
-	}
-	values, computed, err := features.Values(img)
-	if err != nil {
-		return nil, nil, err
-	}
+	computed := codec.Features{Seed: codec.Seed(key), Attached: len(img.Attached) > 0}
+	failure := features.Complete(&computed, img.Picture)
 	write := records.Put(img.Entry(key), map[records.Kind][]byte{
 		records.File:     img.File,
 		records.Raster:   img.Packed(),
 		records.Vector:   img.VectorIn(basis).Record,
 		records.Features: computed.Append(nil),
 		records.Metadata: img.Metadata,
+		records.Holdings: img.Holdings,
 		records.Attached: codec.AppendNamed(nil, img.Attached),
 	})
-	return write, values, nil
+	write.DropsFile = img.DropsFile
+	return write, features.appendValues(nil, &computed, img.Attached), failure
 }
 
 // Assemble decodes the parts of an image. Its errors match codec.ErrMalformed.
-func Assemble(parts *codec.BackupImage) (*Image, error) {
+func Assemble(parts *codec.BackupItem) (*Image, error) {
 	picture, err := unpack(parts.Raster, parts.Size)
 	if err != nil {
 		return nil, err
@@ -94,14 +96,15 @@ func Assemble(parts *codec.BackupImage) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	img := &Image{Picture: picture, ModTime: parts.ModTime, Attached: attached}
-	if len(parts.File) > 0 {
-		img.File = parts.File
+	picture.Holdings = orNil(parts.Holdings)
+	return &Image{Picture: picture, File: orNil(parts.Body), Metadata: orNil(parts.Metadata), ModTime: parts.ModTime, Attached: attached}, nil
+}
+
+func orNil(b []byte) []byte {
+	if len(b) == 0 {
+		return nil
 	}
-	if len(parts.Metadata) > 0 {
-		img.Metadata = parts.Metadata
-	}
-	return img, nil
+	return b
 }
 
 // FindNamed returns the vector with a name, or one of no floats.

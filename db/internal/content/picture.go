@@ -1,9 +1,6 @@
 package content
 
 import (
-	"image"
-	"image/color"
-	"math"
 	"sync"
 	"sync/atomic"
 
@@ -16,8 +13,9 @@ import (
 // A Picture is a raster and what is derived from it, each part on first use. It
 // is safe for concurrent use.
 type Picture struct {
-	Raster *raster.Raster
-	Size   int // of the file
+	Raster   *raster.Raster
+	Size     int    // of the file
+	Holdings []byte // what else the file holds, encoded; nil if that is not known
 
 	Packed     func() []byte // the raster's record
 	Signatures func() []feature.Signature
@@ -55,27 +53,13 @@ func unpack(packed []byte, size int) (*Picture, error) {
 	return p, nil
 }
 
+// Stale is as for an entry.
+func (p *Picture) Stale() bool { return p.Raster.Version != raster.Version }
+
 // Query returns the picture as a query for its copies.
 func (p *Picture) Query(anyOrientation bool) *feature.Query {
 	if anyOrientation {
 		return p.turned()
 	}
 	return p.upright()
-}
-
-// RGBA draws the raster.
-func (p *Picture) RGBA() *image.RGBA {
-	r := p.Raster
-	img := image.NewRGBA(image.Rect(0, 0, raster.Side, raster.Side))
-	for i, luma := range r.Y {
-		x, y := i%raster.Side, i/raster.Side
-		alpha := uint8(math.MaxUint8)
-		if r.Alpha != nil {
-			alpha = r.Alpha[i]
-		}
-		chroma := y/2*raster.ChromaSide + x/2
-		red, green, blue := color.YCbCrToRGB(luma, r.Cb[chroma], r.Cr[chroma])
-		img.SetRGBA(x, y, color.RGBA{min(red, alpha), min(green, alpha), min(blue, alpha), alpha})
-	}
-	return img
 }

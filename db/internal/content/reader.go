@@ -42,11 +42,11 @@ func unkeyRaster(e *records.Entry, record records.Found) ([]byte, error) {
 	if record.Damage != nil {
 		return nil, record.Damage
 	}
-	key, packed, err := records.Unkeyed(record.Body)
-	if err == nil && key != e.Key {
+	key, packed, err := codec.DecodeKeyed(record.Body)
+	if err != nil || key != "" && e.Key != "" && key != e.Key {
 		return nil, fault.Corrupt("the raster is another key's")
 	}
-	return packed, err
+	return packed, nil
 }
 
 // mendRaster makes a damaged raster again from the file, if that is stored.
@@ -65,42 +65,73 @@ func (r Reader) mendRaster(e *records.Entry, damage error) ([]byte, error) {
 	return made.Packed(), nil
 }
 
-// Picture reads an image's picture.
+// Picture reads an image's picture, without its holdings. Of the entry, only the ID is required.
 func (r Reader) Picture(e *records.Entry) (*Picture, error) {
-	packed, err := r.StoredRaster(e)
-	if err != nil {
-		packed, err = r.mendRaster(e, err)
+	return r.LabelledPicture(records.Labelled{Entry: e})
+}
+
+// LabelledPicture is Picture for an image whose raster may have been read ahead.
+func (r Reader) LabelledPicture(image records.Labelled) (*Picture, error) {
+	var record records.Found
+	if image.Raster != nil {
+		record.Body, record.Damage = image.Raster.Required(records.Raster)
+	} else {
+		record.Body, record.Damage = r.Read(records.Raster, image.ID)
 	}
+	packed, err := r.soundRaster(image.Entry, record)
 	if err != nil {
 		return nil, err
 	}
-	p, err := unpack(packed, e.Size)
+	p, err := unpack(packed, image.Size)
 	if err != nil {
 		return nil, fault.Corrupt("%w", err)
 	}
 	return p, nil
 }
 
-// Primary reads all of an image that cannot be derived, and decodes none of it.
-func (r Reader) Primary(e *records.Entry) (*codec.BackupImage, error) {
-	parts, err := r.Parts(e, records.File, records.Raster, records.Metadata, records.Attached)
+func (r Reader) soundRaster(e *records.Entry, record records.Found) ([]byte, error) {
+	packed, err := unkeyRaster(e, record)
+	if err != nil {
+		return r.mendRaster(e, err)
+	}
+	return packed, nil
+}
+
+// Primary reads a plain value, or all of an image that cannot be derived, and decodes
+// none of it.
+func (r Reader) Primary(e *records.Entry) (item *codec.BackupItem, err error) {
+	if e.Space == records.Images {
+		return r.primary(e, records.File)
+	}
+	item = &codec.BackupItem{Space: int(e.Space), Key: e.Key}
+	item.Body, err = r.Value(e)
+	return item, err
+}
+
+// primary reads the file only if its kind is given.
+func (r Reader) primary(e *records.Entry, kinds ...records.Kind) (*codec.BackupItem, error) {
+	parts, err := r.Parts(e, append(kinds, records.Raster, records.Holdings, records.Metadata, records.Attached)...)
 	if err != nil {
 		return nil, err
 	}
-	packed, err := unkeyRaster(e, parts[records.Raster])
-	if err != nil {
-		packed, err = r.mendRaster(e, err)
-	}
+	packed, err := r.soundRaster(e, parts[records.Raster])
 	file, metadata, attached := parts[records.File], parts[records.Metadata], parts[records.Attached]
-	return &codec.BackupImage{
-		Key: e.Key, Size: e.Size, ModTime: e.ModTime,
-		File: file.Body, Raster: packed, Metadata: metadata.Body, Attached: attached.Body,
+	return &codec.BackupItem{
+		Key: e.Key, Size: e.Size, ModTime: e.ModTime, Body: file.Body, Raster: packed,
+		Metadata: metadata.Body, Attached: attached.Body,
+		Holdings: parts[records.Holdings].Body, // if they are damaged, they are not known
 	}, cmp.Or(file.Damage, err, metadata.Damage, attached.Damage)
 }
 
 // Image reads a whole image.
 func (r Reader) Image(e *records.Entry) (*Image, error) {
-	parts, err := r.Primary(e)
+	return assembleStored(r.primary(e, records.File))
+}
+
+// WithoutFile reads all of an image but its file.
+func (r Reader) WithoutFile(e *records.Entry) (*Image, error) { return assembleStored(r.primary(e)) }
+
+func assembleStored(parts *codec.BackupItem, err error) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}

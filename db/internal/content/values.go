@@ -1,9 +1,8 @@
 package content
 
 import (
+	"errors"
 	"slices"
-
-	"github.com/cespare/xxhash/v2"
 
 	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db/internal/fault"
@@ -14,12 +13,13 @@ import (
 // A ValueDecoder is the Decoder of some features' values. Any that a record lacks,
 // as it was written without the feature, come from the raster.
 type ValueDecoder struct {
+	Strict bool // a panic in a caller's Extract is an error, and not merely no value
+
 	reader   Reader
 	set      Features
 	attached bool // some of the set are
 
 	// Of the last image.
-	key       string
 	computed  codec.Features
 	completed bool
 	values    [][]byte
@@ -35,16 +35,12 @@ func (d *ValueDecoder) Kind() records.Kind { return records.Features }
 
 // Decode implements Decoder.
 func (d *ValueDecoder) Decode(id uint64, record []byte) (m plan.Member, err error) {
-	d.key, record, err = records.Unkeyed(record)
-	if err != nil {
-		return m, err
-	}
 	if err := d.computed.Decode(record); err != nil {
 		return m, fault.Corrupt("%w", err)
 	}
 	d.completed = slices.ContainsFunc(d.set, func(f *Feature) bool { return f.lacking(&d.computed) })
 	if d.completed {
-		if err := d.complete(&records.Entry{Key: d.key, Entry: codec.Entry{ID: id}}); err != nil {
+		if err := d.complete(&records.Entry{Entry: codec.Entry{ID: id}}); err != nil {
 			return m, err
 		}
 	}
@@ -57,13 +53,12 @@ func (d *ValueDecoder) Completed() []byte {
 	if !d.completed {
 		return nil
 	}
-	return codec.AppendKeyed(nil, d.key, d.computed.Append(nil))
+	return d.computed.Append(nil)
 }
 
 // Derive implements Decoder.
 func (d *ValueDecoder) Derive(e *records.Entry) (plan.Member, error) {
-	d.key = e.Key
-	d.computed = codec.Features{Attached: e.Has(records.Attached)}
+	d.computed = codec.Features{Seed: codec.Seed(e.Key), Attached: e.Has(records.Attached)}
 	if err := d.complete(e); err != nil {
 		return plan.Member{}, err
 	}
@@ -75,8 +70,14 @@ func (d *ValueDecoder) complete(e *records.Entry) error {
 	if err != nil {
 		return err
 	}
-	_ = d.set.Complete(&d.computed, p) // a bad value is no value
-	return nil
+	failure := d.set.Complete(&d.computed, p)
+	if d.Strict && errors.Is(failure, errPanicked) {
+		return failure
+	}
+	if failure != nil {
+		d.set[len(d.set)-1].Failure.note(failure) // only a custom feature fails, and those come last
+	}
+	return nil // a bad value is no value
 }
 
 func (d *ValueDecoder) member(id uint64) (plan.Member, error) {
@@ -92,5 +93,5 @@ func (d *ValueDecoder) member(id uint64) (plan.Member, error) {
 		}
 	}
 	d.values = d.set.appendValues(d.values[:0], &d.computed, attached)
-	return plan.Member{ID: id, Hash: xxhash.Sum64String(d.key), Values: d.values}, nil
+	return plan.Member{ID: id, Hash: d.computed.Seed, Values: d.values}, nil
 }

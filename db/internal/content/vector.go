@@ -108,7 +108,7 @@ func (r Reader) Vectors(current *Basis) *VectorDecoder {
 	return &VectorDecoder{reader: r, current: current, bases: map[uint64]*Basis{current.ID: current}}
 }
 
-var errVector = fault.Corrupt("the vector is not one that this release makes")
+var errVector = fault.Corrupt("the vector is malformed")
 
 // Kind implements Decoder.
 func (d *VectorDecoder) Kind() records.Kind { return records.Vector }
@@ -116,7 +116,14 @@ func (d *VectorDecoder) Kind() records.Kind { return records.Vector }
 // Decode implements Decoder.
 func (d *VectorDecoder) Decode(id uint64, record []byte) (index.Image, error) {
 	v := &d.vector
-	if v.Decode(record) != nil || v.Version != feature.Version || len(v.Signatures) == 0 || len(v.Signatures)%signatureSize != 0 {
+	if v.Decode(record) != nil {
+		return index.Image{}, errVector
+	}
+	if v.Version != feature.Version { // outdated, until an upgrade has written the image again
+		v.Basis = d.current.ID
+		return d.Derive(&records.Entry{Entry: codec.Entry{ID: id}})
+	}
+	if len(v.Signatures) == 0 || len(v.Signatures)%signatureSize != 0 {
 		return index.Image{}, errVector
 	}
 	d.signatures = d.signatures[:0]
@@ -148,7 +155,7 @@ func (d *VectorDecoder) basis(id uint64) (*Basis, error) {
 	return b, err
 }
 
-// WasCurrent reports whether the last record decoded names the current basis.
+// WasCurrent reports whether the last rows decoded are in the current basis.
 func (d *VectorDecoder) WasCurrent() bool { return d.vector.Basis == d.current.ID }
 
 // Derive implements Decoder.

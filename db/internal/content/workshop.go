@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/axialdb/axialdb/codec/holdings"
 	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/index/feature/confirm"
 )
@@ -47,7 +48,21 @@ func (w *Workshop) Decode(ctx context.Context, file []byte) (*Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Image{Picture: NewPicture(r, len(file))}, nil
+	p := NewPicture(r, len(file))
+	p.Holdings = holdings.Read(file).Append(nil)
+	return &Image{Picture: p}, nil
+}
+
+// Refresh gives a stale image the picture that its file has now. One whose file is not
+// kept, or cannot be decoded by this program, stays as it is.
+func (w *Workshop) Refresh(ctx context.Context, img *Image) error {
+	if !img.Stale() || img.File == nil {
+		return nil
+	}
+	if fresh, err := w.Decode(ctx, img.File); err == nil {
+		img.Picture = fresh.Picture
+	}
+	return ctx.Err()
 }
 
 // Confirm compares two files at full resolution.

@@ -61,7 +61,7 @@ func (c saved) read(head codec.Head, build func(rows []int, fill func(int, [][]b
 // cost in proportion to the changes. It returns as Follower.Checkpoint does.
 func (c saved) write(head codec.Head, urgency commit.Urgency, blocks func() ([]index.Block, error)) (needs uint64, err error) {
 	tooFew := head.Images < leastToCheckpoint || c.folder() == nil
-	if tooFew || urgency == commit.Afresh {
+	if tooFew || urgency >= commit.Erasing {
 		if err := c.folder().Remove(c.name); err != nil || tooFew {
 			return head.Commit, err
 		}
@@ -89,7 +89,7 @@ func (c saved) write(head codec.Head, urgency commit.Urgency, blocks func() ([]i
 // toSave returns a follower's value for a checkpoint. If it is not loaded, it does
 // not stay in memory.
 func toSave(ctx context.Context, s *commit.Snapshot, f commit.Follower, urgency commit.Urgency) (any, error) {
-	if urgency == commit.Afresh || s.Held(f).Value == nil {
+	if urgency >= commit.Erasing || s.Held(f).Value == nil {
 		return f.Load(ctx, commit.Version{}, s)
 	}
 	return commit.Follow[any](ctx, s, f)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/axialdb/axialdb/db/internal/commit"
+	"github.com/axialdb/axialdb/db/internal/content"
 	"github.com/axialdb/axialdb/db/internal/engine"
 	"github.com/axialdb/axialdb/db/internal/fault"
 	"github.com/axialdb/axialdb/index/plan"
@@ -22,6 +23,8 @@ type Set struct {
 	columns columns
 	table   table
 	order   *order
+
+	damagedOutdated uint64 // images that the last upgrade could not read; guarded by the lease of Upkeep
 }
 
 // settle is how long background work waits to start. A short run is over by then.
@@ -39,14 +42,19 @@ func Open(ctx context.Context, config commit.Config, witnesses int) (*Set, error
 		set.order,
 		set.columns,
 		set.table,
+		outdated{},
 	}
 	reclaim := func(ctx context.Context) error { return p.Reclaim(ctx, engine.WhenDue) }
-	upkeep := func(ctx context.Context) error { return set.upkeep(ctx, commit.WhileOpen) }
+	upkeep := func(ctx context.Context) error { return set.upgradeAndUpkeep(ctx, commit.WhileOpen) }
 	p.Start(followers, []commit.Chore{
 		{Task: engine.Reclaiming, Delay: settle, Work: reclaim},
 		{Task: engine.Training, Delay: settle, Work: set.trainIfItGains, Due: trainingIsDue},
 		{Task: engine.Upkeep, Delay: 2 * settle, Work: upkeep},
 	})
+	if err := set.declare(ctx); err != nil {
+		set.Drain()
+		return nil, errors.Join(err, config.Engine.Close())
+	}
 	return set, nil
 }
 
@@ -63,6 +71,23 @@ func (set *Set) Close() error {
 	}
 	// No commit depends on that work, and the next writer takes it up.
 	return errors.Join(fault.Ignore(err, fault.ErrDiskFull, fault.ErrCorrupt), set.Engine.Close())
+}
+
+// Warm loads what a search for copies needs, and one by some features.
+func (set *Set) Warm(ctx context.Context, features content.Features) error {
+	return set.View(ctx, func(s *commit.Snapshot) error {
+		if _, err := set.Columns(ctx, s); err != nil {
+			return err
+		}
+		if _, err := set.StaleOfFile(ctx, s, [32]byte{}); err != nil || len(features) == 0 {
+			return err
+		}
+		if _, err := set.Table(ctx, s, features); err != nil {
+			return err
+		}
+		_, err := set.RecentTally(ctx, s)
+		return err
+	})
 }
 
 // Memory is the bytes of the indexes that a snapshot has loaded.

@@ -51,7 +51,9 @@ func (t table) Load(ctx context.Context, base commit.Version, s *commit.Snapshot
 		base = commit.Version{}
 	}
 	loaded := &featureTable{features: features}
-	err := follow(ctx, s, base.Mark, s.Reader(ctx).Values(features), func(d delta[plan.Member]) error {
+	decoder := s.Reader(ctx).Values(features)
+	decoder.Strict = true
+	err := follow(ctx, s, base.Mark, decoder, func(d delta[plan.Member]) error {
 		if d.fresh {
 			start.Table = index.NewTable(features.Plain())
 		}

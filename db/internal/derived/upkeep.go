@@ -1,6 +1,7 @@
 package derived
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -12,11 +13,31 @@ import (
 
 // Compact is db.DB.Compact.
 func (set *Set) Compact(ctx context.Context) error {
-	err := set.Maintain(ctx, engine.Upkeep, func(ctx context.Context) error { return set.upkeep(ctx, commit.AtClose) })
-	if err := fault.Ignore(err, fault.ErrDiskFull, fault.ErrCorrupt); err != nil { // neither need stop the rest
+	unkept := set.compact(ctx)
+	if errors.Is(unkept, fault.ErrDiskFull) { // there may be room now
+		return set.compact(ctx)
+	}
+	return unkept
+}
+
+func (set *Set) compact(ctx context.Context) error {
+	unkept := set.Maintain(ctx, engine.Upkeep, func(ctx context.Context) error { return set.upgradeAndUpkeep(ctx, commit.Erasing) })
+	if err := fault.Ignore(unkept, fault.ErrDiskFull, fault.ErrCorrupt); err != nil { // neither need stop the rest
 		return err
 	}
-	return set.Maintain(ctx, engine.Reclaiming, func(ctx context.Context) error { return set.Reclaim(ctx, engine.Everything) })
+	err := set.Maintain(ctx, engine.Reclaiming, func(ctx context.Context) error { return set.Reclaim(ctx, engine.Everything) })
+	return cmp.Or(err, unkept)
+}
+
+// upgradeAndUpkeep upgrades first, as each image that it writes again would otherwise be
+// counted in and out. The caller has the lease of Upkeep.
+func (set *Set) upgradeAndUpkeep(ctx context.Context, urgency commit.Urgency) error {
+	if err := set.upgrade(ctx); errors.Is(err, fault.ErrDiskFull) {
+		set.Log.Warn("the upgrade waits for room", "error", err)
+	} else if err != nil {
+		return err
+	}
+	return set.upkeep(ctx, urgency)
 }
 
 // RebuildShared makes again what is derived from all images together.
@@ -40,11 +61,11 @@ func (set *Set) RebuildShared(ctx context.Context) error {
 	})
 }
 
-// lastUpkeep is that of Close. It leaves a backfill, which may be long and runs
-// the caller's code, to a process that stays.
+// lastUpkeep is that of Close. It leaves to a process that stays an upgrade or a
+// backfill, which may be long, and runs the caller's code.
 func (set *Set) lastUpkeep(ctx context.Context) error {
 	s := set.Current()
-	if s.Head.Images > leastToCheckpoint && set.order.needsBackfill(ctx, s) {
+	if s.Head.Images > leastToCheckpoint && (s.Head.Outdated > leastToCheckpoint || set.order.needsBackfill(ctx, s)) {
 		return nil
 	}
 	return set.upkeep(ctx, commit.AtClose)
@@ -53,6 +74,7 @@ func (set *Set) lastUpkeep(ctx context.Context) error {
 // upkeep has every follower store itself, and then sweeps what was kept for them.
 // The caller has the lease of Upkeep.
 func (set *Set) upkeep(ctx context.Context, urgency commit.Urgency) error {
+	defer set.logFailures()
 	var tallied, needless uint64
 	err := set.WithSnapshot(func(s *commit.Snapshot) error {
 		tallied = s.Head.Commit
@@ -77,6 +99,15 @@ func (set *Set) upkeep(ctx context.Context, urgency commit.Urgency) error {
 		})
 	}
 	return fault.Ignore(err, commit.ErrNothingToCommit)
+}
+
+// logFailures reports the callers' functions that have failed where no call could be told.
+func (set *Set) logFailures() {
+	for _, f := range set.Features {
+		if err := f.Failure.Take(); err != nil {
+			set.Log.Warn("a feature failed in the background", "error", err)
+		}
+	}
 }
 
 // catchUp brings a follower up to a snapshot if it is loaded, so that it does not

@@ -21,7 +21,7 @@ const (
 	ChunkSize = 16 << 20
 
 	// A Badger transaction holds 15% of a 64 MiB memory table, and under 4 GiB in all.
-	maxSmall = 8 << 20
+	maxSmall = 9 << 20
 	maxLarge = 2 << 30
 
 	// NameCost is the least that a record costs. Badger limits a transaction's

@@ -26,12 +26,13 @@ var (
 
 // Errors about a store or a backup.
 var (
-	ErrCorrupt     = errors.New("store is damaged")
-	ErrNotStore    = errors.New("not an axialdb store")
-	ErrLocked      = errors.New("store is in use")
-	ErrDiskFull    = errors.New("disk is full")
-	ErrWriteFailed = errors.New("a write failed")
-	ErrBadBackup   = errors.New("cannot restore")
+	ErrCorrupt       = errors.New("store is damaged")
+	ErrNotStore      = errors.New("not an axialdb store")
+	ErrLocked        = errors.New("store is in use")
+	ErrDiskFull      = errors.New("disk is full")
+	ErrWriteFailed   = errors.New("a write failed")
+	ErrCommitUnknown = errors.New("the commit may or may not have happened")
+	ErrBadBackup     = errors.New("cannot restore")
 )
 
 // Corrupt returns an ErrCorrupt that says what is damaged.

@@ -3,11 +3,9 @@ package records
 import (
 	"context"
 	"errors"
-	"math"
 
 	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db/internal/engine"
-	"github.com/axialdb/axialdb/db/internal/fault"
 	"github.com/axialdb/axialdb/db/internal/frame"
 )
 
@@ -25,7 +23,8 @@ type Batch struct {
 	turn    engine.Turn
 	commit  engine.Commit
 	known   map[string]Found  // records of the catalogue before the batch, by name
-	entries map[string]*Entry // as the batch leaves them, by key; nil if deleted
+	entries map[string]*Entry // as the batch leaves them, by name; nil if deleted
+	ownIDs  uint64            // how many it has given out
 }
 
 // NewBatch starts the commit that follows a head.
@@ -50,120 +49,6 @@ func (b *Batch) spend(more engine.Cost, claim engine.Claim) error {
 	}
 	b.commit.Cost = total
 	return nil
-}
-
-// Foresee reads, in one call to the engine, what adding some writes will need.
-func (b *Batch) Foresee(writes []*Write) error {
-	var names []string
-	for _, w := range writes {
-		name := entryPrefix + w.Key
-		if _, ok := b.known[name]; !ok {
-			names = append(names, name)
-		}
-	}
-	found, err := b.Last.getTwice(names...)
-	for i := range found {
-		b.known[names[i]] = found[i]
-	}
-	return err
-}
-
-// entry returns a foreseen key's entry as the batch leaves it so far.
-func (b *Batch) entry(key string) (*Entry, error) {
-	if e, ok := b.entries[key]; ok {
-		return e, nil
-	}
-	return b.known[entryPrefix+key].entry(key)
-}
-
-// Add adds all of some writes, each to a different key, or none.
-func (b *Batch) Add(writes []*Write) error {
-	if err := b.Foresee(writes); err != nil {
-		return err
-	}
-	var cost engine.Cost
-	claim := engine.Deleting
-	replaced := make([]*Entry, len(writes))
-	for i, w := range writes {
-		var err error
-		replaced[i], err = b.entry(w.Key)
-		if err != nil {
-			return fault.OfKey(w.Key, err)
-		}
-		cost = cost.Plus(w.Cost())
-		if w.bodies != nil {
-			claim = engine.Adding
-		}
-	}
-	if err := b.spend(cost, claim); err != nil {
-		return err
-	}
-	for i, w := range writes {
-		if replaced[i] != nil {
-			b.remove(replaced[i])
-		}
-		if w.bodies != nil {
-			b.put(w)
-		}
-	}
-	return nil
-}
-
-func (b *Batch) put(w *Write) {
-	w.ID = b.Head.NextID
-	b.Head.NextID++
-	for i := range w.Parts {
-		w.Parts[i].ID = w.ID
-		rest := w.bodies[Kind(w.Parts[i].Kind)]
-		for name, size := range chunks(w.Parts[i]) {
-			b.set(frame.New(name, rest[:size]))
-			rest = rest[size:]
-		}
-	}
-	for _, kind := range derivedKinds {
-		b.set(frame.New(idName(kind, w.ID), w.bodies[kind]))
-	}
-	b.count(&w.Entry, countIn)
-	b.entries[w.Key] = &w.Entry
-}
-
-// Estimates of what is freed with an image besides its parts: at once, and when
-// it is swept.
-var (
-	freedAtOnce = engine.Cost{Small: 512}
-	freedLater  = engine.Cost{Small: 640}
-)
-
-func (b *Batch) remove(e *Entry) {
-	for _, part := range e.Parts {
-		if Kind(part.Kind) == Attached {
-			continue // see Sweep
-		}
-		for name := range chunks(part) {
-			b.delete(name)
-		}
-	}
-	b.delete(idName(Vector, e.ID))
-	b.count(e, countOut)
-	b.entries[e.Key] = nil
-	b.Removed = append(b.Removed, e.ID)
-	b.commit.Freed = b.commit.Freed.Plus(e.cost()).Plus(freedAtOnce)
-}
-
-// The head's sums are modulo 2^64.
-const (
-	countIn  uint64 = 1
-	countOut uint64 = math.MaxUint64
-)
-
-func (b *Batch) count(e *Entry, sign uint64) {
-	h := &b.Head
-	h.Images += sign
-	h.Digest += sign * Digest(e.ID)
-	h.FileBytes += sign * uint64(e.Part(File).Size)
-	h.RasterBytes += sign * uint64(e.Part(Raster).Size)
-	h.MetadataBytes += sign * uint64(e.Part(Metadata).Size+e.Part(Attached).Size)
-	h.LargeBytes += sign * uint64(e.cost().Large)
 }
 
 // set writes a record. One with no body is a tombstone.
@@ -209,12 +94,12 @@ func (b *Batch) Commit() error {
 	if err := b.turn.Admit(b.commit.Cost, engine.Moving); err != nil {
 		return err
 	}
-	for key, e := range b.entries {
+	for name, e := range b.entries {
 		var body []byte
 		if e != nil {
-			body = e.Append(nil)
+			body = e.encode()
 		}
-		b.setTwice(entryPrefix+key, body)
+		b.setTwice(name, body)
 	}
 	if len(b.Removed) > 0 {
 		b.set(frame.New(idName(journal, b.Head.Commit), codec.AppendIDs(nil, b.Removed)))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"iter"
+	"strings"
 
 	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db/internal/engine"
@@ -11,11 +12,17 @@ import (
 	"github.com/axialdb/axialdb/db/internal/frame"
 )
 
-// An Entry is a key's entry in the catalogue.
+// An Entry is a key's entry in the catalogue. That of a plain value has only a part,
+// or else is Inline.
 type Entry struct {
-	Key string
+	Space Space
+	Key   string
 	codec.Entry
+	Inline []byte
 }
+
+// Name is the same for entries of one key in one space.
+func (e *Entry) Name() string { return e.Space.Name(e.Key) }
 
 // Part returns the entry's part of some kind. Its size is 0 if there is none.
 func (e *Entry) Part(kind Kind) codec.Part { return e.Entry.Part(byte(kind)) }
@@ -42,9 +49,8 @@ func chunks(p codec.Part) iter.Seq2[[]byte, int] {
 	}
 }
 
-// cost is that of the entry's parts.
-func (e *Entry) cost() (total engine.Cost) {
-	for _, part := range e.Parts {
+func costOf(parts ...codec.Part) (total engine.Cost) {
+	for _, part := range parts {
 		for name, size := range chunks(part) {
 			total = total.Plus(engine.CostOf(len(name), size))
 		}
@@ -130,41 +136,74 @@ func (r Reader) Head() (head codec.Head, err error) {
 	return head, nil
 }
 
-func decodeEntry(key string, body []byte) (*Entry, error) {
-	e := &Entry{Key: key}
-	if err := e.Decode(body); err != nil {
+func (e *Entry) encode() []byte {
+	if e.Space == Images {
+		return e.Append(nil)
+	}
+	part := e.Part(Plain)
+	return (&codec.Plain{ID: part.ID, Size: part.Size, Inline: e.Inline}).Append(nil)
+}
+
+func decodeEntry(space Space, key string, body []byte) (e *Entry, err error) {
+	e = &Entry{Space: space, Key: key}
+	if space == Images {
+		err = e.Decode(body)
+	} else {
+		var plain codec.Plain
+		err = plain.Decode(body)
+		e.Inline = plain.Inline
+		if plain.ID != 0 {
+			e.Parts = []codec.Part{{Kind: byte(Plain), ID: plain.ID, Size: plain.Size}}
+		}
+	}
+	if err != nil {
 		return e, fault.Corrupt("%w", err)
 	}
 	return e, nil
 }
 
 // entry is the entry in a record of the catalogue, or nil if there is no record.
-func (f Found) entry(key string) (*Entry, error) {
+func (f Found) entry(space Space, key string) (*Entry, error) {
 	if f.Body == nil {
 		return nil, f.Damage
 	}
-	return decodeEntry(key, f.Body)
+	return decodeEntry(space, key, f.Body)
 }
 
-// Entry returns nil if the key is not stored.
-func (r Reader) Entry(key string) (*Entry, error) {
-	found, err := r.getTwice(entryPrefix + key)
+// EntryIn returns nil if the key is not stored.
+func (r Reader) EntryIn(space Space, key string) (*Entry, error) {
+	found, err := r.getTwice(space.Name(key))
 	if err != nil {
 		return nil, err
 	}
-	return found[0].entry(key)
+	return found[0].entry(space, key)
 }
 
-// Entries yields, by key, the entries whose keys have a prefix. An error with
-// an entry concerns that key alone; one without is the last.
-func (r Reader) Entries(prefix string) iter.Seq2[*Entry, error] {
+// Entry is EntryIn for an image.
+func (r Reader) Entry(key string) (*Entry, error) { return r.EntryIn(Images, key) }
+
+// A Range is the keys of a space that have a prefix and come after one.
+type Range struct {
+	Space         Space
+	Prefix, After string
+}
+
+// Holds reports whether a key is in the range.
+func (r Range) Holds(space Space, key string) bool {
+	return space == r.Space && strings.HasPrefix(key, r.Prefix) && key > r.After
+}
+
+// EntriesIn yields entries by key. An error with an entry concerns that key alone;
+// one without is the last.
+func (r Reader) EntriesIn(keys Range) iter.Seq2[*Entry, error] {
 	return func(yield func(*Entry, error) bool) {
-		for record, damage := range r.scanTwice(entryPrefix+prefix, entryPrefix+prefix) {
+		from := max(keys.Prefix, keys.After+"\x00")
+		for record, damage := range r.scanTwice(keys.Space.Name(keys.Prefix), keys.Space.Name(from)) {
 			if record.name == nil {
 				yield(nil, damage)
 				return
 			}
-			e, err := decodeEntry(string(record.name[len(entryPrefix):]), record.body)
+			e, err := decodeEntry(keys.Space, string(record.name[1:]), record.body)
 			if !yield(e, cmp.Or(damage, err)) {
 				return
 			}
@@ -172,16 +211,15 @@ func (r Reader) Entries(prefix string) iter.Seq2[*Entry, error] {
 	}
 }
 
-// ErrUncatalogued reports an ID that no entry has.
-var ErrUncatalogued = fault.Corrupt("the index has an image that the catalogue lacks")
+// Entries is EntriesIn for the images whose keys have a prefix.
+func (r Reader) Entries(prefix string) iter.Seq2[*Entry, error] {
+	return r.EntriesIn(Range{Prefix: prefix})
+}
 
-// EntryByID reads the whole catalogue. It is for when a record that otherwise
-// gives the key is damaged.
-func (r Reader) EntryByID(id uint64) (*Entry, error) {
-	for e, err := range r.Entries("") {
-		if e == nil || e.ID == id {
-			return e, err
-		}
+// Value reads the plain value of an entry. It is not nil.
+func (r Reader) Value(e *Entry) ([]byte, error) {
+	if e.Inline != nil {
+		return e.Inline, nil
 	}
-	return nil, ErrUncatalogued
+	return r.Part(e, Plain)
 }

@@ -11,12 +11,16 @@ const (
 	Attached Kind = 'e'
 	File     Kind = 'f' // the number of a chunk follows the ID
 	Metadata Kind = 'm'
+	Holdings Kind = 'o'
+	Plain    Kind = 'p' // a plain value that is too long for its entry
 	Raster   Kind = 'r'
 	Tally    Kind = 't' // one, with ID 0
 	Vector   Kind = 'v'
 	Features Kind = 'x'
 
 	journal Kind = 'g' // by commit
+	label   Kind = 'l' // an image's key and entry
+	stale   Kind = 's' // by the start of a file's hash, and then an ID
 )
 
 var kindNames = map[Kind]string{
@@ -28,7 +32,11 @@ var kindNames = map[Kind]string{
 	Tally:    "the order distribution",
 	Vector:   "the vector",
 	Features: "the record of features",
+	Holdings: "the record of what the file holds",
+	Plain:    "the value",
 	journal:  "the journal",
+	label:    "the label",
+	stale:    "the note of a stale raster",
 }
 
 // String names a record in an error.
@@ -39,11 +47,23 @@ func (k Kind) String() string {
 	return "the catalogue"
 }
 
-// These follow one of frame.Copies, in the records that are kept twice.
+// A Space is one of the catalogue's sets of keys.
+type Space int
+
+// The spaces. All but the first hold plain values.
 const (
-	headName    = "h"
-	entryPrefix = "k"
+	Images       Space = iota
+	Values             // the caller's
+	Declarations       // the lengths of the custom features that the store has met
 )
+
+// Spaces lists them all.
+var Spaces = []Space{Images, Values, Declarations}
+
+// Name is that of a key's entry. It follows one of frame.Copies, as headName does.
+func (s Space) Name(key string) string { return "kvd"[s:s+1] + key }
+
+const headName = "h"
 
 func copyName(first byte, name string) []byte { return append([]byte{first}, name...) }
 
@@ -52,6 +72,21 @@ const idNameLength = 9
 func idName(kind Kind, id uint64) []byte {
 	name := append(make([]byte, 0, idNameLength+1), byte(kind)) // with room for a chunk's number
 	return binary.BigEndian.AppendUint64(name, id)
+}
+
+func idNames(kind Kind, ids []uint64) [][]byte {
+	names := make([][]byte, len(ids))
+	for i, id := range ids {
+		names[i] = idName(kind, id)
+	}
+	return names
+}
+
+// ownID is that of the nth part of a commit that comes with no new image. No image
+// has such an ID.
+func ownID(commit, n uint64) uint64 {
+	const partBits = 20 // a commit holds fewer records than that allows
+	return 1<<63 | commit<<partBits | n
 }
 
 func nameID(name []byte) uint64 { return binary.BigEndian.Uint64(name[1:]) }

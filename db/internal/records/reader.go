@@ -6,7 +6,6 @@ import (
 	"context"
 	"iter"
 
-	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db/internal/engine"
 	"github.com/axialdb/axialdb/db/internal/fault"
 )
@@ -59,11 +58,7 @@ func (r Reader) get(names ...[]byte) ([]Found, error) {
 
 // Fetch looks for the record of one kind of each of some IDs.
 func (r Reader) Fetch(kind Kind, ids ...uint64) ([]Found, error) {
-	names := make([][]byte, len(ids))
-	for i, id := range ids {
-		names[i] = idName(kind, id)
-	}
-	return r.get(names...)
+	return r.get(idNames(kind, ids)...)
 }
 
 // Find returns a record, or nil if there is none.
@@ -116,13 +111,27 @@ func (r Reader) Part(e *Entry, kind Kind) ([]byte, error) {
 	return parts[kind].Body, cmp.Or(err, parts[kind].Damage)
 }
 
-// Unkeyed splits a raster or a record of features into its image's key and the rest.
-func Unkeyed(body []byte) (key string, value []byte, err error) {
-	key, value, err = codec.DecodeKeyed(body)
-	if err != nil {
-		return "", nil, fault.Corrupt("%w", err)
+// PartOfEach is Part for a kind other than the file, and for several entries in one
+// call to the engine.
+func (r Reader) PartOfEach(entries []*Entry, kind Kind) ([]Found, error) {
+	var ids []uint64
+	for _, e := range entries {
+		if e.Has(kind) {
+			ids = append(ids, e.Part(kind).ID)
+		}
 	}
-	return key, value, nil
+	found, err := r.Fetch(kind, ids...)
+	if err != nil {
+		return nil, err
+	}
+	parts := make([]Found, len(entries))
+	for i, e := range entries {
+		if e.Has(kind) {
+			parts[i].Body, parts[i].Damage = found[0].Required(kind)
+			found = found[1:]
+		}
+	}
+	return parts, nil
 }
 
 // A Record is one of a kind that is named by an ID.
@@ -170,7 +179,7 @@ func (r Reader) scan(prefix, from []byte) iter.Seq2[named, error] {
 			return buffer[len(buffer)-len(b):]
 		}
 		size := firstPage
-		if r.store.engine.Traits().Shared {
+		if r.store.shared {
 			size = firstSharedPage
 		}
 		for ; ; size = min(pageGrowth*size, largestPage) {

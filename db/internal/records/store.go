@@ -7,9 +7,11 @@
 package records
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/axialdb/axialdb/codec"
+	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/db/internal/engine"
 	"github.com/axialdb/axialdb/db/internal/fault"
 	"github.com/axialdb/axialdb/db/internal/frame"
@@ -19,15 +21,20 @@ import (
 type Store struct {
 	engine engine.Engine
 	magic  frame.Magic
+	shared bool
 
 	// partial is set if a rescued catalogue lacks images, so that no key is known
 	// to be absent.
 	partial error
 }
 
-func newStore(e engine.Engine) *Store { return &Store{engine: e, magic: e.Traits().Magic} }
+func newStore(e engine.Engine) *Store {
+	traits := e.Traits()
+	return &Store{engine: e, magic: traits.Magic, shared: traits.Shared}
+}
 
-// Open returns the records on an engine, with their latest point and its head.
+// Open returns the records on an engine, with their latest point and its head
+// as it is stored.
 func Open(ctx context.Context, e engine.Engine) (*Store, engine.Point, codec.Head, error) {
 	s := newStore(e)
 	latest, err := e.Latest(ctx)
@@ -52,11 +59,26 @@ func (s *Store) recount(ctx context.Context, head codec.Head, headErr error) cod
 	if headErr != nil {
 		s.partial = fault.Corrupt("the head is lost, so images may be missing")
 	} else {
-		s.partial = found.Check(head.Mark)
+		s.partial = cmp.Or(found.Check(head.Mark), s.At(ctx, engine.Point{}).CheckValues(head))
 	}
 	head.Images = found.Images
 	head.Digest = found.Digest
 	return head
+}
+
+// CheckValues returns ErrCorrupt unless there are as many plain values as a head says.
+func (r Reader) CheckValues(head codec.Head) error {
+	var count uint64
+	for e, err := range r.EntriesIn(Range{Space: Values}) {
+		if e == nil {
+			return err
+		}
+		count++
+	}
+	if count != head.Values {
+		return fault.Corrupt("%d plain values were found, and the head has %d", count, head.Values)
+	}
+	return nil
 }
 
 // Damage says why no key is known to be absent, if that is so.
@@ -102,7 +124,7 @@ const maxBatchIDs = 1 << 15
 // head. It commits unless the store was closed.
 func Prepare(ctx context.Context, e engine.Engine, start Start) (codec.Head, error) {
 	s := newStore(e)
-	head := codec.Head{Mark: codec.Mark{NextID: 1}}
+	head := codec.Head{Mark: codec.Mark{NextID: 1}, Tail: codec.Tail{Stamp: Stamp, RasterVersion: raster.Version}}
 	if start != Empty {
 		var err error
 		head, err = s.At(ctx, engine.Point{Commit: engine.Newest}).Head()

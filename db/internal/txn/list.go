@@ -11,21 +11,21 @@ import (
 	"github.com/axialdb/axialdb/db/internal/records"
 )
 
-// List yields by key the items whose keys have a prefix. An error with an entry
+// List yields by key the items in a range. An error with an entry
 // concerns that key alone; one without is the last.
-func (tx *Txn) List(prefix string) iter.Seq2[Item, error] {
+func (tx *Txn) List(keys records.Range) iter.Seq2[Item, error] {
 	return func(yield func(Item, error) bool) {
-		seen := &keyRange{prefix: prefix}
+		seen := &keyRange{Range: keys}
 		var own []*commit.Write
 		tx.inUpdate(func() {
-			own = tx.pending.sorted(prefix)
+			own = tx.pending.sorted(keys)
 			tx.reads.ranges = append(tx.reads.ranges, seen)
 		})
 		if err := tx.Usable(); err != nil {
 			yield(Item{}, err)
 			return
 		}
-		for item, err := range tx.overlay(own, tx.reader.Entries(prefix)) {
+		for item, err := range tx.overlay(own, tx.reader.EntriesIn(keys)) {
 			if ended := tx.Usable(); ended != nil || item.Entry == nil {
 				yield(Item{}, cmp.Or(ended, err))
 				return
@@ -44,7 +44,7 @@ func (tx *Txn) overlay(own []*commit.Write, stored iter.Seq2[*records.Entry, err
 	return func(yield func(Item, error) bool) {
 		yieldOwn := func(n int) bool {
 			for _, w := range own[:n] {
-				if w.Image != nil && !yield(tx.ownItem(w), nil) {
+				if !w.Records.Deletes() && !yield(tx.ownItem(w), nil) {
 					return false
 				}
 			}
@@ -62,7 +62,7 @@ func (tx *Txn) overlay(own []*commit.Write, stored iter.Seq2[*records.Entry, err
 			if !yieldOwn(before) {
 				return
 			}
-			if !overwritten && !yield(Item{Entry: e, reader: tx.reader}, err) {
+			if !overwritten && !yield(Item{Entry: e, tx: tx}, err) {
 				return
 			}
 		}

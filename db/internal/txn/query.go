@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/axialdb/axialdb/db/internal/commit"
 	"github.com/axialdb/axialdb/db/internal/content"
 	"github.com/axialdb/axialdb/db/internal/fault"
-	"github.com/axialdb/axialdb/db/internal/records"
 	"github.com/axialdb/axialdb/index"
 	"github.com/axialdb/axialdb/index/plan"
 )
@@ -18,6 +18,7 @@ type Layer struct {
 	Feature   string
 	Threshold float64
 	Weight    float64
+	Share     float64
 }
 
 // A Query is a search by a model.
@@ -30,7 +31,7 @@ type Query struct {
 
 // Query finds the images that pass a model.
 func (tx *Txn) Query(q Query, scope Scope) ([]Match, error) {
-	if err := cmp.Or(tx.Usable(), q.Image.Check()); err != nil {
+	if err := tx.Usable(); err != nil {
 		return nil, err
 	}
 	if len(q.Model) == 0 || len(q.Model) > plan.MaxLayers {
@@ -53,14 +54,24 @@ func (tx *Txn) Query(q Query, scope Scope) ([]Match, error) {
 	if err != nil {
 		return nil, err
 	}
+	failure := new(content.Failure)
 	for i, l := range q.Model {
 		weight := 1 / float64(len(q.Model))
 		if total > 0 {
 			weight = l.Weight / total
 		}
-		c.layers = append(c.layers, index.Layer{Feature: c.features[i], Value: values[i], Threshold: l.Threshold, Weight: weight})
+		layer := index.Layer{Feature: c.features[i].Watched(failure), Value: values[i], Threshold: l.Threshold, Weight: weight}
+		if l.Share > 0 {
+			tally, err := tx.tally()
+			if err != nil {
+				return nil, err
+			}
+			layer.Threshold = tally.Threshold(layer.Feature, layer.Value, l.Share)
+			c.Model[i].Threshold = layer.Threshold // for the explanation
+		}
+		c.layers = append(c.layers, layer)
 	}
-	return tx.search(scope, c)
+	return tx.search(&search{Scope: scope, criterion: c, failure: failure})
 }
 
 // checkLayer returns a layer's feature, given the sum of the weights so far.
@@ -75,10 +86,17 @@ func (tx *Txn) checkLayer(l Layer, query *content.Image, total float64) (*conten
 	if valid := l.Weight >= 0 && total <= math.MaxFloat64; !valid {
 		return nil, fmt.Errorf("%w: the weight of %q is %v, and must be 0 or more, and finite", fault.ErrInvalidModel, l.Feature, l.Weight)
 	}
+	if valid := l.Share == 0 || l.Share > 0 && l.Share <= 1 && l.Threshold == 0; !valid {
+		return nil, fmt.Errorf("%w: the share of %q is %v; it must be from 0 to 1, and takes the place of a threshold",
+			fault.ErrInvalidModel, l.Feature, l.Share)
+	}
 	if f.Attached() {
-		if err := f.Check(content.FindNamed(query.Attached, f.Name()).Floats); err != nil {
-			return nil, fmt.Errorf("the query: %w", err)
-		}
+		err = f.Check(content.FindNamed(query.Attached, f.Name()).Floats)
+	} else if query.Picture == nil {
+		err = fmt.Errorf("%w: it has no picture to compute %q from", fault.ErrInvalidArgument, f.Name())
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the query: %w", err)
 	}
 	return f, nil
 }
@@ -114,29 +132,48 @@ func (c *layers) stored(tx *Txn, s *search) (matches []Match, err error) {
 	images := int(tx.snapshot.Head.Images)
 	seen := -1.0 // all hits up to this distance have been admitted or turned away
 	for keep := min(s.Limit, images); ; keep = min(keepGrowth*keep, images) {
-		hits, work := table.Query(ordered, keep)
+		hits, work := table.Query(tx.ctx, ordered, keep)
 		tx.set.Costs.Observe(ordered, work)
 		c.Explanation.note(work)
-		for _, hit := range hits {
-			if hit.Distance <= seen {
-				continue
-			}
-			if s.Limit > 0 && len(matches) >= s.Limit && hit.Distance > matches[len(matches)-1].Distance {
-				break
-			}
-			found, err := tx.admit(s, records.Features, hit.ID)
-			if err != nil {
-				return nil, err
-			}
-			if found != nil {
-				matches = append(matches, Match{Key: found.key, Distance: hit.Distance})
-			}
-		}
-		if keep == 0 || keep == images || len(hits) < keep || len(matches) >= s.Limit {
-			return matches, nil
+		last := keep == 0 || keep == images || len(hits) < keep
+		unseen := slices.DeleteFunc(slices.Clone(hits), func(hit index.Hit) bool { return hit.Distance <= seen })
+		matches, err = tx.admitHits(s, matches, unseen)
+		if err := cmp.Or(err, tx.Usable()); err != nil || last || len(matches) >= s.Limit {
+			return matches, err
 		}
 		seen = hits[len(hits)-1].Distance
 	}
+}
+
+// admitHits appends the hits that are wanted. If the search has a limit they are nearest
+// first, and it stops once that is reached and no hit ties with the last match.
+func (tx *Txn) admitHits(s *search, matches []Match, hits []index.Hit) ([]Match, error) {
+	for some := range slices.Chunk(hits, candidatesAtOnce) {
+		if s.Limit > 0 && len(matches) >= s.Limit && some[0].Distance > matches[s.Limit-1].Distance {
+			break
+		}
+		ids := make([]uint64, len(some))
+		for i, hit := range some {
+			ids[i] = hit.ID
+		}
+		admitted, err := tx.admit(s, ids, false)
+		if err != nil {
+			return nil, err
+		}
+		for _, hit := range some {
+			if len(admitted) > 0 && admitted[0].ID == hit.ID {
+				matches = append(matches, Match{Key: admitted[0].Key, Distance: hit.Distance})
+				admitted = admitted[1:]
+			}
+		}
+	}
+	return matches, nil
+}
+
+// tally returns the order distribution, which is a read of every image.
+func (tx *Txn) tally() (*plan.Tally, error) {
+	tx.inUpdate(func() { tx.reads.ranges = append(tx.reads.ranges, &keyRange{whole: true}) })
+	return tx.set.Tally(tx.ctx, tx.snapshot)
 }
 
 // Distribution returns the order-distribution array of a feature.
@@ -145,8 +182,7 @@ func (tx *Txn) Distribution(name string) (*plan.Distribution, error) {
 	if err := cmp.Or(tx.Usable(), err); err != nil {
 		return nil, err
 	}
-	tx.inUpdate(func() { tx.reads.ranges = append(tx.reads.ranges, &keyRange{whole: true}) })
-	tally, err := tx.set.Tally(tx.ctx, tx.snapshot)
+	tally, err := tx.tally()
 	if err != nil {
 		return nil, err
 	}

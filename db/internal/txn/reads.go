@@ -2,24 +2,25 @@ package txn
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/axialdb/axialdb/db/internal/commit"
+	"github.com/axialdb/axialdb/db/internal/records"
 )
 
 // reads are all that a writable transaction learnt from its snapshot. If no
 // commit since would have changed any of it, the transaction would do just the
 // same if it ran now, and so may commit now.
 type reads struct {
-	keys     map[string]bool // read, found missing, or matched
+	names    map[string]bool // of the keys that were read, found missing, or matched
 	ranges   []*keyRange
 	searches []searchRead
 }
 
-// A keyRange is the keys with a prefix, as far as a loop over them got.
+// A keyRange is a range, as far as a loop over it got.
 type keyRange struct {
-	prefix, last string
-	whole        bool
+	records.Range
+	last  string
+	whole bool
 }
 
 type searchRead struct {
@@ -27,17 +28,17 @@ type searchRead struct {
 	cutoff *Match // the last match, if the limit was reached
 }
 
-func (r *reads) addKey(key string) {
-	if r.keys == nil {
-		r.keys = map[string]bool{}
+func (r *reads) addName(name string) {
+	if r.names == nil {
+		r.names = map[string]bool{}
 	}
-	r.keys[key] = true
+	r.names[name] = true
 }
 
 func (r *reads) addSearch(s *search, matches []Match, own *pending) {
 	for _, m := range matches {
-		if own.writes[m.Key] == nil {
-			r.addKey(m.Key)
+		if name := records.Images.Name(m.Key); own.writes[name] == nil {
+			r.addName(name)
 		}
 	}
 	read := searchRead{search: s}
@@ -48,17 +49,20 @@ func (r *reads) addSearch(s *search, matches []Match, own *pending) {
 }
 
 func (r *reads) changedBy(c commit.Change) bool {
-	if r.keys[c.Key] || slices.ContainsFunc(r.ranges, func(k *keyRange) bool { return k.holds(c.Key) }) {
+	if r.names[c.Name()] || slices.ContainsFunc(r.ranges, func(k *keyRange) bool { return k.holds(c) }) {
 		return true
 	}
 	return slices.ContainsFunc(r.searches, func(s searchRead) bool { return s.wouldFind(c) })
 }
 
-func (k *keyRange) holds(key string) bool {
-	return strings.HasPrefix(key, k.prefix) && (k.whole || key <= k.last)
+func (k *keyRange) holds(c commit.Change) bool {
+	return k.Holds(c.Space, c.Key) && (k.whole || c.Key <= k.last)
 }
 
 func (s searchRead) wouldFind(c commit.Change) bool {
 	m, ok := s.match(c)
+	if s.failure.Take() != nil {
+		return true // so that the search runs again, and returns that error
+	}
 	return ok && (s.cutoff == nil || compareMatches(m, *s.cutoff) < 0)
 }

@@ -3,12 +3,12 @@ package txn
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/axialdb/axialdb/db/internal/commit"
+	"github.com/axialdb/axialdb/db/internal/content"
 	"github.com/axialdb/axialdb/db/internal/fault"
 	"github.com/axialdb/axialdb/db/internal/records"
 	"github.com/axialdb/axialdb/index/feature"
@@ -72,7 +72,8 @@ type criterion interface {
 type search struct {
 	Scope
 	criterion
-	damage fault.Damage // of the candidates that could not be read
+	damage  fault.Damage     // of the candidates that could not be read
+	failure *content.Failure // of a caller's Distance, if the criterion has any
 }
 
 // match decides for a put, be it the transaction's own or another's.
@@ -87,18 +88,20 @@ func (s *search) match(c commit.Change) (Match, bool) {
 
 // search runs over the snapshot and the transaction's own writes, and is noted
 // as a read.
-func (tx *Txn) search(scope Scope, c criterion) ([]Match, error) {
-	s := &search{Scope: scope, criterion: c}
-	matches, err := c.stored(tx, s)
+func (tx *Txn) search(s *search) ([]Match, error) {
+	matches, err := s.stored(tx, s)
 	if err := cmp.Or(err, tx.Usable()); err != nil {
 		return nil, err
 	}
 	var own []*commit.Write
-	tx.inUpdate(func() { own = c.own(tx) })
+	tx.inUpdate(func() { own = s.own(tx) })
 	for _, w := range own {
 		if m, ok := s.match(w.Change); ok {
 			matches = append(matches, m)
 		}
+	}
+	if err := s.failure.Take(); err != nil {
+		return nil, err
 	}
 	slices.SortFunc(matches, compareMatches)
 	if s.Limit > 0 {
@@ -110,51 +113,46 @@ func (tx *Txn) search(scope Scope, c criterion) ([]Match, error) {
 	return matches, s.damage.Err
 }
 
-// A candidate is a stored image that has passed the index and the scope.
-type candidate struct {
-	key     string
-	record  []byte         // nil if that is damaged
-	damaged *records.Entry // and then its entry
-}
+// candidatesAtOnce bounds what a search holds, and is what one call to the engine reads.
+const candidatesAtOnce = 256
 
-// admit learns an image's key from one of its records, and applies the scope.
-// It returns nil if the image is not wanted, or cannot be read.
-func (tx *Txn) admit(s *search, kind records.Kind, id uint64) (*candidate, error) {
-	tx.set.Counters.Candidates.Add(1)
-	c, err := tx.candidate(kind, id)
-	wanted := err == nil && s.wantsKey(c.key)
-	tx.inUpdate(func() { wanted = wanted && tx.pending.writes[c.key] == nil })
-	if wanted && len(s.Filters) > 0 {
-		var metadata []byte
-		metadata, err = tx.storedMetadata(c.key)
-		wanted = err == nil && s.wants(c.key, metadata)
-	}
-	if err := cmp.Or(s.damage.Survive(err), tx.Usable()); err != nil || !wanted {
+// admit looks up some images that have passed an index, and returns those that the scope
+// wants. It notes and leaves out any that cannot be read. With rasters, it may read those ahead.
+func (tx *Txn) admit(s *search, ids []uint64, rasters bool) ([]records.Labelled, error) {
+	tx.set.Counters.Candidates.Add(int64(len(ids)))
+	images, err := tx.reader.Labelled(ids, rasters)
+	if err != nil {
 		return nil, err
 	}
-	return c, nil
+	images = slices.DeleteFunc(images, func(image records.Labelled) bool {
+		_ = s.damage.Survive(image.Damage) // which is nothing but damage
+		return image.Damage != nil || !s.wantsKey(image.Key)
+	})
+	tx.inUpdate(func() {
+		images = slices.DeleteFunc(images, func(image records.Labelled) bool { return tx.pending.writes[image.Name()] != nil })
+	})
+	if len(s.Filters) == 0 {
+		return images, nil
+	}
+	return tx.filter(s, images)
 }
 
-func (tx *Txn) candidate(kind records.Kind, id uint64) (*candidate, error) {
-	c := new(candidate)
-	body, err := tx.reader.Read(kind, id)
-	if err == nil {
-		c.key, c.record, err = records.Unkeyed(body)
+func (tx *Txn) filter(s *search, images []records.Labelled) (wanted []records.Labelled, err error) {
+	entries := make([]*records.Entry, len(images))
+	for i, image := range images {
+		entries[i] = image.Entry
 	}
-	if !errors.Is(err, fault.ErrCorrupt) {
-		return c, err
+	metadata, err := tx.reader.PartOfEach(entries, records.Metadata)
+	if err != nil {
+		return nil, err
 	}
-	c.damaged, err = tx.reader.EntryByID(id)
-	if err == nil {
-		c.key = c.damaged.Key
+	for i, image := range images {
+		if err := cmp.Or(tx.Usable(), s.damage.Survive(fault.OfKey(image.Key, metadata[i].Damage))); err != nil {
+			return nil, err
+		}
+		if metadata[i].Damage == nil && s.wants(image.Key, metadata[i].Body) {
+			wanted = append(wanted, image)
+		}
 	}
-	return c, err
-}
-
-func (tx *Txn) storedMetadata(key string) ([]byte, error) {
-	e, err := tx.reader.Entry(key)
-	if e == nil || err != nil {
-		return nil, fault.OfKey(key, cmp.Or(err, records.ErrUncatalogued))
-	}
-	return Item{Entry: e, reader: tx.reader}.Metadata()
+	return wanted, nil
 }

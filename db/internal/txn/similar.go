@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/db/internal/commit"
 	"github.com/axialdb/axialdb/db/internal/content"
@@ -20,7 +19,7 @@ func (tx *Txn) Similar(query *content.Picture, threshold float64, anyOrientation
 		return nil, err
 	}
 	q := query.Query(anyOrientation)
-	return tx.search(scope, &copies{q, threshold, q.Probes(threshold)})
+	return tx.search(&search{Scope: scope, criterion: &copies{q, query.Raster.Hash, threshold, q.Probes(threshold)}})
 }
 
 // Compare measures the copy distance, and reports whether it is within a threshold.
@@ -33,12 +32,13 @@ func Compare(query *feature.Query, stored *raster.Raster, threshold float64) (Ma
 // copies is the criterion of Similar.
 type copies struct {
 	query     *feature.Query
+	hash      [32]byte // of the query's file
 	threshold float64
 	probes    []feature.Probe
 }
 
 func (c *copies) test(put commit.Change) (Match, bool) {
-	if !index.Passes(c.probes, put.Image.Signatures()) {
+	if put.Image.Raster.Hash != c.hash && !index.Passes(c.probes, put.Image.Signatures()) {
 		return Match{}, false
 	}
 	return Compare(c.query, put.Image.Raster, c.threshold)
@@ -46,26 +46,17 @@ func (c *copies) test(put commit.Change) (Match, bool) {
 
 func (c *copies) own(tx *Txn) []*commit.Write { return tx.pending.search(c.probes, tx.snapshot.Basis) }
 
-// candidatesAtOnce bounds the rasters that a search holds.
-const candidatesAtOnce = 256
-
 // stored admits candidates on the caller's goroutine, as that runs its filters,
 // and compares them on every free core.
 func (c *copies) stored(tx *Txn, s *search) (matches []Match, err error) {
-	columns, err := tx.set.Columns(tx.ctx, tx.snapshot)
+	candidates, err := c.candidates(tx)
 	if err != nil {
 		return nil, err
 	}
-	for ids := range slices.Chunk(columns.Search(c.probes), candidatesAtOnce) {
-		var admitted []*candidate
-		for _, id := range ids {
-			found, err := tx.admit(s, records.Raster, id)
-			if err != nil {
-				return nil, err
-			}
-			if found != nil {
-				admitted = append(admitted, found)
-			}
+	for ids := range slices.Chunk(candidates, candidatesAtOnce) {
+		admitted, err := tx.admit(s, ids, true)
+		if err != nil {
+			return nil, err
 		}
 		for _, o := range c.compareAll(tx, admitted) {
 			if err := s.damage.Survive(o.err); err != nil {
@@ -79,40 +70,44 @@ func (c *copies) stored(tx *Txn, s *search) (matches []Match, err error) {
 	return matches, nil
 }
 
+func (c *copies) candidates(tx *Txn) ([]uint64, error) {
+	columns, err := tx.set.Columns(tx.ctx, tx.snapshot)
+	if err != nil {
+		return nil, err
+	}
+	ids := columns.Search(c.probes)
+	stale, err := tx.set.StaleOfFile(tx.ctx, tx.snapshot, c.hash)
+	for _, id := range stale {
+		if at, found := slices.BinarySearch(ids, id); !found {
+			ids = slices.Insert(ids, at, id)
+		}
+	}
+	return ids, err
+}
+
 type outcome struct {
 	match Match
 	ok    bool
 	err   error
 }
 
-func (c *copies) compareAll(tx *Txn, candidates []*candidate) []outcome {
+func (c *copies) compareAll(tx *Txn, candidates []records.Labelled) []outcome {
 	outcomes := make([]outcome, len(candidates))
 	index.Spread(len(candidates), 2, func(tasks func(func(int) bool)) {
 		for i := range tasks {
 			o := &outcomes[i]
-			r, err := tx.rasterOf(candidates[i])
+			o.err = tx.ctx.Err()
+			if o.err != nil {
+				return
+			}
+			p, err := tx.reader.LabelledPicture(candidates[i])
 			if err != nil {
-				o.err = fault.OfKey(candidates[i].key, err)
+				o.err = fault.OfKey(candidates[i].Key, err)
 				continue
 			}
-			o.match, o.ok = Compare(c.query, r, c.threshold)
-			o.match.Key = candidates[i].key
+			o.match, o.ok = Compare(c.query, p.Raster, c.threshold)
+			o.match.Key = candidates[i].Key
 		}
 	})
 	return outcomes
-}
-
-func (tx *Txn) rasterOf(c *candidate) (*raster.Raster, error) {
-	if c.damaged != nil {
-		p, err := tx.reader.Picture(c.damaged)
-		if err != nil {
-			return nil, err
-		}
-		return p.Raster, nil
-	}
-	r, err := codec.DecodeRaster(c.record)
-	if err != nil {
-		return nil, fault.Corrupt("%w", err)
-	}
-	return r, nil
 }

@@ -98,12 +98,12 @@ func (tx *Txn) inUpdate(do func()) {
 	}
 }
 
-// write adds a write to those that are pending.
-func (tx *Txn) write(w *commit.Write) (err error) {
+// write adds some writes, each to a different key, to those that are pending: all or none.
+func (tx *Txn) write(writes ...*commit.Write) error {
 	tx.updateLock.Lock()
 	defer tx.updateLock.Unlock()
 	if err := tx.Usable(); err != nil {
 		return err
 	}
-	return tx.pending.add(w)
+	return tx.pending.add(writes)
 }

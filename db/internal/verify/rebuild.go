@@ -3,8 +3,10 @@ package verify
 import (
 	"context"
 
+	"github.com/axialdb/axialdb/codec/holdings"
 	"github.com/axialdb/axialdb/db/internal/derived"
 	"github.com/axialdb/axialdb/db/internal/fault"
+	"github.com/axialdb/axialdb/db/internal/records"
 	"github.com/axialdb/axialdb/db/internal/txn"
 )
 
@@ -36,7 +38,7 @@ func Rebuild(ctx context.Context, set *derived.Set) (Report, error) {
 }
 
 func putAgain(tx *txn.Txn, key string) error {
-	item, err := tx.Find(key)
+	item, err := tx.Find(records.Images, key)
 	if err != nil {
 		return err
 	}
@@ -44,5 +46,8 @@ func putAgain(tx *txn.Txn, key string) error {
 	if err != nil {
 		return err
 	}
-	return tx.Put(key, img)
+	if img.File != nil && !img.Stale() {
+		img.Holdings = holdings.Read(img.File).Append(nil)
+	}
+	return tx.PutWhole(key, img)
 }

@@ -26,8 +26,8 @@ import (
 
 // A Report is db.Report.
 type Report struct {
-	Images int
-	Damage []Damage
+	Images, Values int
+	Damage         []Damage
 }
 
 // Damage is db.Damage.
@@ -35,6 +35,7 @@ type Damage struct {
 	Key     string
 	Err     error
 	Derived bool
+	Value   bool
 }
 
 // Err sorts the damage by key and sums it up. It is nil if there is none.
@@ -51,6 +52,24 @@ func (r *Report) Err() error {
 		return fmt.Errorf("%w (and %d more)", err, len(r.Damage)-1)
 	}
 	return err
+}
+
+// Add counts an entry as sound, or notes its damage. The entry is nil if the damage is no
+// one key's.
+func (r *Report) Add(e *records.Entry, damage error) {
+	switch {
+	case e == nil:
+		repeated := slices.ContainsFunc(r.Damage, func(d Damage) bool { return d.Key == "" && errors.Is(damage, d.Err) })
+		if damage != nil && !repeated {
+			r.Damage = append(r.Damage, Damage{Err: damage})
+		}
+	case damage != nil:
+		r.Damage = append(r.Damage, Damage{Key: e.Key, Err: damage, Value: e.Space != records.Images})
+	case e.Space == records.Images:
+		r.Images++
+	case e.Space == records.Values:
+		r.Values++
+	}
 }
 
 // note records damage, and returns any other error.
@@ -72,7 +91,10 @@ func Verify(ctx context.Context, set *derived.Set) (report Report, err error) {
 		if err := report.note(Damage{Err: damage, Derived: true}); err != nil {
 			return err
 		}
-		if err := images(ctx, s, &report); err != nil || len(report.Damage) > 0 {
+		if err := images(ctx, s, &report); err != nil {
+			return err
+		}
+		if err := values(ctx, s, &report); err != nil || len(report.Damage) > 0 {
 			return err
 		}
 		for _, f := range set.Followers() {
@@ -83,6 +105,25 @@ func Verify(ctx context.Context, set *derived.Set) (report Report, err error) {
 		return nil
 	})
 	return report, cmp.Or(err, report.Err())
+}
+
+func values(ctx context.Context, s *commit.Snapshot, report *Report) error {
+	reader := s.Reader(ctx)
+	for _, space := range []records.Space{records.Values, records.Declarations} {
+		for e, err := range reader.EntriesIn(records.Range{Space: space}) {
+			if err == nil {
+				_, err = reader.Value(e)
+			}
+			if err := fault.Ignore(err, fault.ErrCorrupt); err != nil {
+				return err
+			}
+			report.Add(e, err)
+		}
+	}
+	if len(report.Damage) > 0 {
+		return nil
+	}
+	return report.note(Damage{Err: reader.CheckValues(s.Head)})
 }
 
 // images checks each image, on every core.
@@ -130,14 +171,17 @@ func image(reader content.Reader, e *records.Entry, decoder *content.VectorDecod
 	}
 	if img.File != nil { // from which the raster may just have been made
 		if _, err := reader.StoredRaster(e); err != nil {
-			return Damage{e.Key, err, true}
+			return Damage{Key: e.Key, Err: err, Derived: true}
 		}
 	}
 	rows, err := content.Decode(reader, decoder, e.ID)
 	if err == nil && (!slices.Equal(rows.Signatures, img.Signatures()) || !derived.CoefficientsFit(rows)) {
 		err = fault.Corrupt("the vector does not fit the raster")
 	}
-	return Damage{e.Key, cmp.Or(err, features(reader, e, img.Picture)), true}
+	if err == nil && e.Has(records.Holdings) && img.Holdings == nil {
+		err = fault.Corrupt("%s is damaged", records.Holdings)
+	}
+	return Damage{Key: e.Key, Err: cmp.Or(err, features(reader, e, img.Picture), reader.CheckLabel(e)), Derived: true}
 }
 
 // features passes values that are lacking, which are computed when needed.
@@ -146,9 +190,8 @@ func features(reader content.Reader, e *records.Entry, p *content.Picture) error
 	if err != nil {
 		return err
 	}
-	key, record, err := records.Unkeyed(body)
 	var f codec.Features
-	sound := err == nil && f.Decode(record) == nil && key == e.Key && f.Attached == e.Has(records.Attached)
+	sound := f.Decode(body) == nil && (f.Key == "" || f.Key == e.Key) && f.Attached == e.Has(records.Attached)
 	if !sound || f.Version == builtin.Version && !bytes.Equal(f.Builtin, p.Builtin()) {
 		return fault.Corrupt("the features do not fit the raster")
 	}

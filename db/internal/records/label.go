@@ -1,0 +1,101 @@
+package records
+
+import (
+	"bytes"
+
+	"github.com/axialdb/axialdb/codec"
+	"github.com/axialdb/axialdb/db/internal/fault"
+)
+
+// An index knows an image by its ID. The image's label repeats its key and its entry
+// under that ID, and is the only record besides the entry that a new key changes.
+
+// A Labelled image is one that was looked up by its ID.
+type Labelled struct {
+	*Entry // nil if Damage is set
+	Damage error
+	Raster *Found // nil unless it was read ahead
+}
+
+// Labelled looks up images that are stored. Where a call to the engine is a round
+// trip, it can read their rasters in the same call.
+func (r Reader) Labelled(ids []uint64, rasters bool) ([]Labelled, error) {
+	names := idNames(label, ids)
+	if rasters && r.store.shared {
+		names = append(names, idNames(Raster, ids)...)
+	}
+	found, err := r.get(names...)
+	if err != nil {
+		return nil, err
+	}
+	images := make([]Labelled, len(ids))
+	for i, id := range ids {
+		e, err := found[i].label(id)
+		if err != nil {
+			e, err = r.unlabelled(id)
+		}
+		if err := fault.Ignore(err, fault.ErrCorrupt); err != nil {
+			return nil, err
+		}
+		images[i] = Labelled{Entry: e, Damage: err}
+		if len(found) > len(ids) {
+			images[i].Raster = &found[len(ids)+i]
+		}
+	}
+	return images, nil
+}
+
+func (e *Entry) label() []byte { return codec.AppendKeyed(nil, e.Key, e.encode()) }
+
+var errLabel = fault.Corrupt("the label does not fit the catalogue")
+
+func (f Found) label(id uint64) (*Entry, error) {
+	key, body, err := codec.DecodeKeyed(f.Body)
+	if err != nil {
+		return nil, errLabel
+	}
+	e, err := decodeEntry(Images, key, body)
+	if err != nil || e.ID != id {
+		return nil, errLabel
+	}
+	return e, nil
+}
+
+// unlabelled finds the entry of an image whose label is damaged, or that has none.
+// Format 1 has none, but has the key at the start of the record of features.
+func (r Reader) unlabelled(id uint64) (*Entry, error) {
+	body, _ := r.Find(Features, id)
+	if key, _, _ := codec.DecodeKeyed(body); key != "" {
+		e, err := r.Entry(key)
+		if err == nil && e != nil && e.ID == id {
+			return e, nil
+		}
+	}
+	for e, err := range r.Entries("") {
+		if e == nil {
+			return nil, err
+		}
+		if e.ID == id && err == nil {
+			return e, nil
+		}
+	}
+	return nil, fault.Corrupt("the index has an image that the catalogue lacks")
+}
+
+// CheckLabel checks the records that lead to an image's entry.
+func (r Reader) CheckLabel(e *Entry) error {
+	if e.Stamp == 0 {
+		return nil
+	}
+	found, err := r.get(idName(label, e.ID), e.staleName())
+	if err != nil {
+		return err
+	}
+	if !bytes.Equal(found[0].Body, e.label()) {
+		return errLabel
+	}
+	if e.Stamp == Stamp && e.Stale() {
+		_, err = found[1].Required(stale)
+	}
+	return err
+}
