@@ -1,6 +1,7 @@
 package heif
 
 import (
+	"context"
 	"encoding/binary"
 	"image"
 
@@ -10,54 +11,64 @@ import (
 	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
 )
 
-func openAV1(it *item, size image.Point, colour []byte) (tile, error) {
-	config := it.properties.Find("av1C")
-	coded, ok := av1Size(it.extents[0])
-	if !ok || len(config) < 4 || size.X > coded.X || size.Y > coded.Y {
-		return tile{}, fault.Damaged("bad AV1 header")
-	}
-	properties := bmff.Boxes{{Kind: "av1C", Body: config}}
-	if colour != nil {
-		properties = append(properties, bmff.Box{Kind: "colr", Body: colour})
-	}
-	const highDepth = 0x40
-	sampleSize := 1
-	if config[2]&highDepth != 0 {
-		sampleSize = 2
-	}
-	return tile{
-		size: size, coded: coded,
-		memory: baseMemory + int64(16+14*sampleSize)*int64(coded.X+256)*int64(coded.Y+256),
-		decode: func(in *sandbox, dst []uint8, stride int) error {
-			return decodeAV1(in, dst, stride, wrap("avif", it, size, properties), size, sampleSize)
-		},
-	}, nil
+// An av1Tile is a picture coded by AV1.
+type av1Tile struct {
+	*tile
+	config bmff.Box
 }
 
-func decodeAV1(in *sandbox, dst []uint8, stride int, file []byte, size image.Point, sampleSize int) error {
-	rowSize := 4 * sampleSize * size.X
-	results, out, err := in.decode(libavif, 2, file, rowSize*size.Y)
+func openAV1(it, whole *item) (*tile, error) {
+	config, size := bmff.Box{Kind: "av1C", Body: it.properties.Find("av1C")}, declaredSize(it)
+	t, ok := readAV1Header(sequenceHeader(it.extents[0]))
+	if !ok || len(config.Body) < 4 || size.X > t.coded.X || size.Y > t.coded.Y {
+		return nil, fault.Damaged("bad AV1 header")
+	}
+	t.item = it
+	t.size = size
+	t.codes = declaredCodes(t.codes, whole, it)
+	t.memory = baseMemory + int64(16+14*t.sampleSize())*area(t.coded.Add(image.Pt(256, 256)))
+	t.decode = av1Tile{t, config}.decodeByAny
+	return t, nil
+}
+
+func (t *tile) sampleSize() int { return (t.depth + 7) / 8 }
+
+func (t av1Tile) decodeByAny(ctx context.Context, in *sandbox, dst *image.RGBA) error {
+	found, err := libavif.available(ctx)
 	if err != nil {
 		return err
 	}
-	// When libaom fails, the only sign is that the duration has not been set.
-	depth, duration := binary.LittleEndian.Uint32(results[8:]), binary.LittleEndian.Uint64(results[16:])
-	if duration == 0 || int(depth+7)/8 != sampleSize {
+	file := wrap("avif", t.item, t.size, bmff.Boxes{t.config, t.property()})
+	if !found {
+		return decodeByWrapper(wrappedAVIF, dst, file)
+	}
+	stride := 4 * t.sampleSize() * t.size.X
+	out, err := in.run(ctx, run{
+		library: libavif, file: file, fuel: t.fuel(), pixelBytes: stride * t.size.Y,
+		arguments: func(results, pixels uint64) []uint64 {
+			return []uint64{0, 0, results, results + 4, results + 8, results + 12, results + 16, pixels}
+		},
+	})
+	if err != nil {
+		return err
+	}
+	// When the codec fails, the only sign is that the duration has not been set.
+	depth, duration := binary.LittleEndian.Uint32(out.results[8:]), binary.LittleEndian.Uint64(out.results[16:])
+	if duration == 0 || int(depth) != t.depth {
 		return errCoding
 	}
-	for y := range size.Y {
-		if row := dst[y*stride:][:4*size.X]; sampleSize == 1 {
-			copy(row, out[y*rowSize:])
+	return eachRow(ctx, dst, func(y int, row []uint8) {
+		if t.depth == 8 {
+			copy(row, out.pixels[y*stride:])
 		} else {
-			pixels.Narrow(row, out[y*rowSize:], false)
+			pixels.Narrow(row, out.pixels[y*stride:], false)
 		}
-	}
-	return nil
+	})
 }
 
-// av1Size returns the largest frame that the sequence header allows.
-func av1Size(units []byte) (image.Point, bool) {
-	const sequenceHeader, hasExtension, hasSize = 1, 4, 2
+// sequenceHeader returns the body of the first unit of that kind, or nil.
+func sequenceHeader(units []byte) []byte {
+	const wanted, hasExtension, hasSize = 1, 4, 2
 	for len(units) > 2 {
 		head, body := units[0], units[1:]
 		if head&hasExtension != 0 {
@@ -70,26 +81,79 @@ func av1Size(units []byte) (image.Point, bool) {
 		if n < 0 || size > uint64(len(body)-n) {
 			break
 		}
-		if head>>3&15 == sequenceHeader {
-			r := bitstream.New(body[n:][:size])
-			skipOperatingPoints(r)
-			widthBits, heightBits := r.Bits(4)+1, r.Bits(4)+1
-			return image.Pt(r.Bits(widthBits)+1, r.Bits(heightBits)+1), !r.Overrun()
+		if head>>3&15 == wanted {
+			return body[n:][:size]
 		}
 		units = body[n:][size:]
 	}
-	return image.Point{}, false
+	return nil
 }
 
-// skipOperatingPoints moves past what precedes the size (AV1, section 5.5.1).
-func skipOperatingPoints(r *bitstream.Reader) {
-	if r.Skip(4); r.Flag() { // the reduced header of a still picture
+// readAV1Header returns what a sequence header says of a tile (AV1, section 5.5.1). The
+// coded size is that of the largest frame allowed.
+func readAV1Header(header []byte) (*tile, bool) {
+	r := bitstream.New(header)
+	profile := r.Bits(3)
+	r.Skip(1)
+	reduced := r.Flag() // as for a still picture
+	if reduced {
 		r.Skip(5)
-		return
+	} else {
+		skipOperatingPoints(r)
 	}
+	widthBits, heightBits := r.Bits(4)+1, r.Bits(4)+1
+	t := &tile{coded: image.Pt(r.Bits(widthBits)+1, r.Bits(heightBits)+1), codes: unspecifiedCodes}
+	if !reduced && r.Flag() { // frames have numbers
+		r.Skip(7)
+	}
+	r.Skip(3)
+	if !reduced {
+		skipInterTools(r)
+	}
+	r.Skip(3)
+	t.readAV1Colour(r, profile)
+	return t, !r.Overrun()
+}
+
+func skipInterTools(r *bitstream.Reader) {
+	r.Skip(4)
+	orderHints := r.Flag()
+	if orderHints {
+		r.Skip(2)
+	}
+	// Screen content tools are left to each frame, or else forced on or off.
+	eachFrame := r.Flag()
+	if eachFrame || r.Flag() {
+		if !r.Flag() {
+			r.Skip(1)
+		}
+	}
+	if orderHints {
+		r.Skip(3)
+	}
+}
+
+// readAV1Colour follows section 5.5.2.
+func (t *tile) readAV1Colour(r *bitstream.Reader, profile int) {
+	const high, professional = 1, 2
+	t.depth = 8 + 2*r.Bits(1)
+	if profile == professional && t.depth > 8 {
+		t.depth += 2 * r.Bits(1)
+	}
+	t.grey = profile != high && r.Flag()
+	if r.Flag() {
+		t.read(r, 8)
+	}
+	srgb := codes{primaries: 1, transfer: 13, matrix: matrixGBR}
+	t.subsampled = t.grey || t.matrix != matrixGBR // only that matrix needs it known
+	t.fullRange = t.codes == srgb && !t.grey || r.Flag()
+}
+
+func skipOperatingPoints(r *bitstream.Reader) {
 	delayBits := 0
 	if r.Flag() { // timing
-		if r.Skip(64); r.Flag() {
+		r.Skip(64)
+		if r.Flag() {
 			golomb(r)
 		}
 		if r.Flag() { // a decoder model
@@ -99,7 +163,8 @@ func skipOperatingPoints(r *bitstream.Reader) {
 	}
 	displayDelays := r.Flag()
 	for range r.Bits(5) + 1 {
-		if r.Skip(12); r.Bits(5) > 7 {
+		r.Skip(12)
+		if r.Bits(5) > 7 {
 			r.Skip(1)
 		}
 		if delayBits > 0 && r.Flag() {

@@ -36,6 +36,7 @@ type item struct {
 	properties bmff.Boxes
 	inputs     []*item
 	alpha      *item
+	thumbnail  *item
 	multiplied bool // by alpha
 }
 
@@ -68,7 +69,8 @@ func readContainer(data []byte) (*container, error) {
 	meta := bmff.Children(r.Rest())
 	c.readItems(meta.Find("iinf"))
 	r, version, _ := versioned(meta.Find("pitm"))
-	if c.primary = c.byID[r.Bits(width16or32(version > 0))]; c.primary == nil {
+	c.primary = c.byID[r.Bits(width16or32(version > 0))]
+	if c.primary == nil {
 		if top.Find("moov") != nil {
 			return nil, fault.Unsupported("an image sequence without a still picture")
 		}
@@ -95,7 +97,8 @@ func (c *container) readItems(body []byte) {
 	for _, b := range bmff.Children(r.Rest()) {
 		r, version, flags := versioned(b.Body)
 		id := r.Bits(width16or32(version > 2))
-		if r.Skip(16); b.Kind == "infe" && version >= 2 && len(r.Rest()) >= 4 {
+		r.Skip(16)
+		if b.Kind == "infe" && version >= 2 && len(r.Rest()) >= 4 {
 			it := &item{kind: string(r.Rest()[:4]), hidden: flags&1 != 0}
 			c.items, c.byID[id] = append(c.items, it), it
 		}
@@ -113,7 +116,8 @@ func (c *container) readProperties(list bmff.Boxes) error {
 			it := c.item(r.Bits(width16or32(version > 0)))
 			for range r.Bits(8) {
 				r.Skip(1) // whether it is essential
-				if i := r.Bits(7 + 8*(flags&1)); i > 0 && i <= len(all) {
+				i := r.Bits(7 + 8*(flags&1))
+				if i > 0 && i <= len(all) {
 					it.properties = append(it.properties, all[i-1])
 				}
 			}
@@ -136,11 +140,13 @@ func (c *container) readReferences(body []byte) {
 				from.inputs, to.auxiliary = append(from.inputs, to), true
 			case "thmb":
 				from.auxiliary = true
+				to.thumbnail = from
 			case "prem":
 				from.multiplied = true
 			case "auxl":
 				role := from.properties.Find("auxC")
-				if from.auxiliary = true; bytes.HasPrefix(role, alphaRoles[0]) || bytes.HasPrefix(role, alphaRoles[1]) {
+				from.auxiliary = true
+				if bytes.HasPrefix(role, alphaRoles[0]) || bytes.HasPrefix(role, alphaRoles[1]) {
 					to.alpha = from
 				}
 			}
@@ -182,7 +188,9 @@ func (c *container) readLocations(body, file, inline []byte) error {
 				length = uint64(len(data)) - offset
 			}
 			it.extents = append(it.extents, data[offset:offset+length])
-			if extents, total = extents+1, total+int(length); extents > bmff.MaxBoxes || total > 4*len(file) {
+			extents++
+			total += int(length)
+			if extents > bmff.MaxBoxes || total > 4*len(file) {
 				return errContainer
 			}
 		}

@@ -1,6 +1,7 @@
 package heif
 
 import (
+	"context"
 	"image"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/bitstream"
@@ -10,71 +11,129 @@ import (
 
 // A tile is one coded picture whose headers have been read.
 type tile struct {
-	size   image.Point // that decode fills
-	coded  image.Point // that the decoder allocates for
-	memory int64       // of a sandbox that is large enough
-	// decode writes opaque RGBA rows that start stride bytes apart.
-	decode func(in *sandbox, dst []uint8, stride int) error
+	item  *item
+	size  image.Point // that decode fills
+	coded image.Point // that the decoder allocates for
+	depth int
+	codes
+	grey, subsampled bool
+
+	memory int64 // of a sandbox that is large enough
+	// decode writes opaque RGB, in the picture's own colour space.
+	decode func(ctx context.Context, in *sandbox, dst *image.RGBA) error
 }
 
 // baseMemory is what a decoder needs for the smallest picture, with room to spare.
 const baseMemory = 16 << 20
 
-// codecs opens an item of each kind. The colour description may be nil.
-var codecs = map[string]func(it *item, size image.Point, colour []byte) (tile, error){
+// fuel returns how much work the tile may take, in the unit of the meter.
+// Files of every depth and quality, noise included, were seen to take under a third of it.
+func (t *tile) fuel() int64 {
+	const fixed, perPixel, perByte = 1 << 20, 20, 40
+	return fixed + perPixel*area(t.coded) + perByte*t.item.size()
+}
+
+func area(size image.Point) int64 { return int64(size.X) * int64(size.Y) }
+
+// eachRow passes on the rows of a picture until the context ends.
+func eachRow(ctx context.Context, img *image.RGBA, use func(y int, row []uint8)) error {
+	for y := range img.Rect.Dy() {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		use(y, img.Pix[y*img.Stride:][:4*img.Rect.Dx()])
+	}
+	return nil
+}
+
+// codecs opens an item of each kind, which is a part or all of a whole picture.
+var codecs = map[string]func(it, whole *item) (*tile, error){
 	"hvc1": openHEVC,
 	"av01": openAV1,
 }
 
 // A grid is a picture made of equal tiles, or of one.
 type grid struct {
+	item    *item
 	size    image.Point
 	columns int
-	tiles   []tile
+	tiles   []*tile
+
+	// A second painting reuses these.
+	band    *image.RGBA // a row of tiles
+	sandbox *sandbox
 }
 
-func newGrid(it *item) (*grid, error) {
-	g, parts := &grid{size: declaredSize(it), columns: 1}, []*item{it}
+// newGrid reads the headers of a picture in a file of the given size.
+func newGrid(it *item, fileSize int) (*grid, error) {
+	g, parts := &grid{item: it, size: declaredSize(it), columns: 1}, []*item{it}
 	if it.kind == "grid" {
 		r := bitstream.New(it.data())
 		field := width16or32(r.Bits(16)&1 != 0)
-		rows, columns := r.Bits(8)+1, r.Bits(8)+1
-		g.size, g.columns, parts = image.Pt(r.Bits(field), r.Bits(field)), columns, it.inputs
-		if len(parts) != rows*columns {
+		rows := r.Bits(8) + 1
+		g.columns = r.Bits(8) + 1
+		g.size = image.Pt(r.Bits(field), r.Bits(field))
+		parts = it.inputs
+		if len(parts) != rows*g.columns {
 			return nil, fault.Damaged("tiles are missing")
 		}
 	}
+	if max(g.size.X, g.size.Y) > source.MaxSide {
+		return nil, fault.TooLarge("the picture is %dx%d pixels", g.size.X, g.size.Y)
+	}
+	if err := checkParts(parts, g.size, fileSize); err != nil {
+		return nil, err
+	}
 	for _, part := range parts {
-		t, err := openTile(part, colourOf(it))
+		t, err := openTile(part, it)
 		if err != nil {
 			return nil, err
 		}
-		if g.tiles = append(g.tiles, t); t.size != g.tiles[0].size {
+		g.tiles = append(g.tiles, t)
+		if t.size != g.tiles[0].size {
 			return nil, fault.Damaged("the tiles differ in size")
 		}
 	}
-	if t := g.tiles[0].size; g.size.X < 1 || g.size.Y < 1 || g.size.X > g.columns*t.X || g.size.Y > len(g.tiles)/g.columns*t.Y {
+	each := g.tiles[0].size
+	if g.size.X < 1 || g.size.Y < 1 || g.size.X > g.columns*each.X || g.size.Y > len(g.tiles)/g.columns*each.Y {
 		return nil, fault.Damaged("the tiles do not cover the picture")
 	}
 	return g, nil
 }
 
-func openTile(it *item, colour []byte) (tile, error) {
+// checkParts refuses tiles that would take far longer than a picture of their size does,
+// because there are so many or because they share their coded bytes.
+func checkParts(parts []*item, size image.Point, fileSize int) error {
+	const fewTiles, leastTile = 64, 64 * 64 // as in ISO/IEC 23000-22
+	if int64(len(parts)) > fewTiles+area(size)/leastTile {
+		return fault.TooLarge("%d tiles for %dx%d pixels", len(parts), size.X, size.Y)
+	}
+	unread := 2*int64(fileSize) + area(size)/256
+	for _, part := range parts {
+		unread -= part.size() + int64(len(part.extents))
+		if unread < 0 {
+			return fault.Damaged("the tiles overlap")
+		}
+	}
+	return nil
+}
+
+func openTile(it, whole *item) (*tile, error) {
 	open, size := codecs[it.kind], declaredSize(it)
 	switch {
 	case it.kind == "" || len(it.extents) == 0 && open != nil:
-		return tile{}, fault.Damaged("a picture is missing")
+		return nil, fault.Damaged("a picture is missing")
 	case open == nil:
-		return tile{}, fault.Unsupported("HEIF with a picture of kind %q", it.kind)
+		return nil, fault.Unsupported("HEIF with a picture of kind %q", it.kind)
 	case max(size.X, size.Y) > source.MaxSide:
-		return tile{}, fault.TooLarge("a tile is %dx%d pixels", size.X, size.Y)
+		return nil, fault.TooLarge("a tile is %dx%d pixels", size.X, size.Y)
 	}
-	if colour == nil {
-		colour = colourOf(it)
+	t, err := open(it, whole)
+	if err != nil {
+		return nil, err
 	}
-	t, err := open(it, size, colour)
 	t.memory += 8 * it.size() // the libraries copy the coded data several times
-	return t, err
+	return t, nil
 }
 
 func declaredSize(it *item) image.Point {
@@ -82,20 +141,10 @@ func declaredSize(it *item) image.Point {
 	return image.Pt(r.Bits(32), r.Bits(32))
 }
 
-// colourOf returns the property that gives an item's matrix and range, or nil.
-func colourOf(it *item) []byte {
-	for _, p := range it.properties {
-		if p.Kind == "colr" && len(p.Body) >= 11 && string(p.Body[:4]) == "nclx" {
-			return p.Body
-		}
-	}
-	return nil
-}
-
 // pixels returns how many are decoded, which a crop does not lessen.
 func (g *grid) pixels() (n int64) {
 	for _, t := range g.tiles {
-		n += int64(t.coded.X) * int64(t.coded.Y)
+		n += area(t.coded)
 	}
 	return n
 }
@@ -107,25 +156,26 @@ func (g *grid) sandboxSize() (most int64) {
 	return most
 }
 
-func (g *grid) memory() int64 {
-	size := g.tiles[0].size
-	return g.sandboxSize() + 4*int64(g.columns)*int64(size.X)*int64(size.Y)
-}
+func (g *grid) memory() int64 { return g.sandboxSize() + 4*int64(g.columns)*area(g.tiles[0].size) }
 
 // decode passes on each row as opaque RGBA, which write may change.
-func (g *grid) decode(write func(y int, row []uint8)) error {
+func (g *grid) decode(ctx context.Context, write func(y int, row []uint8)) error {
 	size := g.tiles[0].size
-	stride := 4 * g.columns * size.X
-	band, in := make([]uint8, stride*size.Y), newSandbox(g.sandboxSize())
-	for y := range g.size.Y {
-		if y%size.Y == 0 {
-			for i, t := range g.tiles[y/size.Y*g.columns:][:g.columns] {
-				if err := t.decode(in, band[4*i*size.X:], stride); err != nil {
-					return err
-				}
+	if g.band == nil {
+		g.band = image.NewRGBA(image.Rect(0, 0, g.columns*size.X, size.Y))
+		g.sandbox = newSandbox(g.sandboxSize())
+	}
+	part := func(r image.Rectangle) *image.RGBA { return g.band.SubImage(r).(*image.RGBA) }
+	for top := 0; top < g.size.Y; top += size.Y {
+		for i, t := range g.tiles[top/size.Y*g.columns:][:g.columns] {
+			if err := t.decode(ctx, g.sandbox, part(image.Rect(i*size.X, 0, (i+1)*size.X, size.Y))); err != nil {
+				return err
 			}
 		}
-		write(y, band[y%size.Y*stride:][:4*g.size.X])
+		shown := part(image.Rect(0, 0, g.size.X, g.size.Y-top))
+		if err := eachRow(ctx, shown, func(y int, row []uint8) { write(top+y, row) }); err != nil {
+			return err
+		}
 	}
 	return nil
 }

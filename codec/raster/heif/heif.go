@@ -31,6 +31,7 @@ type file struct {
 	multiplied    bool
 	crop          image.Rectangle
 	orientation   canvas.Orientation
+	opacity       []uint8 // all of alpha, once decoded
 }
 
 func open(data []byte) (*source.File, error) {
@@ -38,25 +39,44 @@ func open(data []byte) (*source.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &file{multiplied: c.primary.multiplied}
-	if f.colour, err = newGrid(c.primary); err != nil {
+	f, err := newFile(c.primary, len(data))
+	if err != nil {
 		return nil, err
 	}
 	coded, memory := f.colour.pixels(), f.colour.memory()
-	if c.primary.alpha != nil {
-		if f.alpha, err = newGrid(c.primary.alpha); err != nil {
-			return nil, err
-		}
+	if f.alpha != nil {
 		coded = max(coded, f.alpha.pixels())
 		memory += f.alpha.memory() + f.alpha.pixels()
 	}
-	if err := f.transform(c.primary.properties); err != nil {
-		return nil, err
+	// A crop or padding may hide this much more than is shown.
+	const timesShown, alwaysAllowed = 3, 2 * 512 * 512
+	if coded > timesShown*area(f.crop.Size())+alwaysAllowed+int64(len(data)) {
+		return nil, fault.TooLarge("%d pixels are coded, of which the picture shows %dx%d", coded, f.crop.Dx(), f.crop.Dy())
 	}
+	first := f.colour.tiles[0]
 	return &source.File{
 		Width: f.crop.Dx(), Height: f.crop.Dy(), Orientation: f.orientation, CodedPixels: coded,
-		Memory: source.Fixed(compilerMemory + memory + 4*int64(len(data))), Paint: f.paint, Later: c.later,
+		Depth: first.depth, Colour: f.colour.space(),
+		// Encoders keep red, green and blue as they are only when asked to lose nothing.
+		Lossless: first.matrix == matrixGBR && !first.subsampled && first.depth == 8,
+		Memory:   source.Fixed(compilerMemory + memory + 4*int64(len(data))), Paint: f.paint, Later: c.later,
 	}, nil
+}
+
+// newFile reads the headers of one picture, in a container of the given size.
+func newFile(it *item, size int) (f *file, err error) {
+	f = &file{multiplied: it.multiplied}
+	f.colour, err = newGrid(it, size)
+	if err != nil {
+		return nil, err
+	}
+	if it.alpha != nil {
+		f.alpha, err = newGrid(it.alpha, size)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return f, f.transform(it.properties)
 }
 
 // transform follows the container's crop, rotation and mirroring in their order.
@@ -77,7 +97,8 @@ func (f *file) transform(properties bmff.Boxes) error {
 				o.FlipX = !o.FlipX
 			}
 		case "clap":
-			if f.crop = aperture(r, f.crop, *o); f.crop.Empty() {
+			f.crop = aperture(r, f.crop, *o)
+			if f.crop.Empty() {
 				return fault.Damaged("the crop leaves nothing")
 			}
 		}
@@ -105,12 +126,11 @@ func aperture(r *bitstream.Reader, within image.Rectangle, o canvas.Orientation)
 }
 
 func (f *file) paint(c *canvas.Canvas) error {
-	var alpha []uint8
-	if f.alpha != nil {
-		alpha = make([]uint8, 0, f.alpha.size.X*f.alpha.size.Y)
-		err := f.alpha.decode(func(_ int, row []uint8) {
+	if f.alpha != nil && f.opacity == nil {
+		f.opacity = make([]uint8, 0, area(f.alpha.size))
+		err := f.alpha.decode(c.Context(), func(_ int, row []uint8) {
 			for i := 1; i < len(row); i += 4 {
-				alpha = append(alpha, row[i])
+				f.opacity = append(f.opacity, row[i])
 			}
 		})
 		if err != nil {
@@ -118,13 +138,13 @@ func (f *file) paint(c *canvas.Canvas) error {
 		}
 	}
 	out := c.Rows(pixels.RGBA, f.crop.Dx(), f.crop.Dy())
-	return f.colour.decode(func(y int, row []uint8) {
+	return f.colour.decode(c.Context(), func(y int, row []uint8) {
 		if y < f.crop.Min.Y {
 			return
 		}
-		if alpha != nil {
+		if f.alpha != nil {
 			from, to := f.alpha.size, f.colour.size
-			line := alpha[y*from.Y/to.Y*from.X:]
+			line := f.opacity[y*from.Y/to.Y*from.X:]
 			for x := range to.X {
 				row[4*x+3] = line[x*from.X/to.X]
 			}

@@ -1,68 +1,113 @@
 package heif
 
 import (
+	"context"
+	"encoding/binary"
 	"image"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/bmff"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
-	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
 )
 
-func openHEVC(it *item, size image.Point, colour []byte) (tile, error) {
-	config := it.properties.Find("hvcC")
-	s, err := readSequence(config)
-	if err != nil {
-		return tile{}, err
-	}
-	if colour != nil {
-		s.matrix, s.fullRange = int(be.Uint16(colour[8:])), colour[10]&0x80 != 0
-	}
-	if size.X > s.size.X || size.Y > s.size.Y {
-		return tile{}, fault.Damaged("the picture is smaller than declared")
-	}
-	planes := int64([...]int{3, 3, 4, 6}[s.chromaFormat] * ((s.depth + 7) / 8)) // in half bytes for each pixel
-	return tile{
-		size: s.size, coded: s.coded,
-		memory: baseMemory + (16+2*planes)*int64(s.coded.X+64)*int64(s.coded.Y+64),
-		decode: func(in *sandbox, dst []uint8, stride int) error {
-			return s.decode(in, dst, stride, wrap("heic", it, s.size, bmff.Boxes{{Kind: "hvcC", Body: config}, {Kind: "colr", Body: []byte(identity)}}))
-		},
-	}, nil
+// An hevcTile is a picture coded by ITU-T H.265.
+type hevcTile struct {
+	*tile
+	config bmff.Box
 }
 
-// identity declares that the planes are full-range green, blue and red, so that
-// libheif interleaves them unchanged. Left to itself it converts to RGB and back.
-const identity = "nclx\x00\x02\x00\x02\x00\x00\x80"
+func openHEVC(it, whole *item) (*tile, error) {
+	config := bmff.Box{Kind: "hvcC", Body: it.properties.Find("hvcC")}
+	s, err := readSequence(config.Body)
+	if err != nil {
+		return nil, err
+	}
+	if size := declaredSize(it); size.X > s.size.X || size.Y > s.size.Y {
+		return nil, fault.Damaged("the picture is smaller than declared")
+	}
+	planes := int64([...]int{3, 3, 4, 6}[s.chromaFormat] * ((s.depth + 7) / 8)) // in half bytes for each pixel
+	t := &tile{
+		item: it, size: s.size, coded: s.coded, depth: s.depth, codes: declaredCodes(s.codes, whole, it),
+		grey: s.chromaFormat == 0, subsampled: s.chromaFormat != 3,
+		memory: baseMemory + (16+2*planes)*int64(s.coded.X+64)*int64(s.coded.Y+64),
+	}
+	t.decode = hevcTile{t, config}.decodeByAny
+	return t, nil
+}
 
-func (s *sequence) decode(in *sandbox, dst []uint8, stride int, file []byte) error {
-	outStride := (4*max(s.size.X, 64) + 15) &^ 15 // as libheif pads its rows
-	_, out, err := in.decode(libheif, 1, file, outStride*s.size.Y)
+// file returns a file of this tile alone, with the given codes.
+func (t hevcTile) file(c codes) []byte {
+	return wrap("heic", t.item, t.size, bmff.Boxes{t.config, c.property()})
+}
+
+func (t hevcTile) decodeByAny(ctx context.Context, in *sandbox, dst *image.RGBA) error {
+	found, err := libheif.available(ctx)
 	if err != nil {
 		return err
 	}
-	matrix := s.toRGB()
-	for y := range s.size.Y {
-		row, src := dst[y*stride:][:4*s.size.X], out[y*outStride:]
+	if found {
+		return t.byLibheif(ctx, in, dst)
+	}
+	found, err = rustHEIC.available(ctx)
+	if err != nil {
+		return err
+	}
+	if found {
+		return t.byRust(ctx, in, dst)
+	}
+	return decodeByWrapper(wrappedHEIC, dst, t.file(t.matrixOnly()))
+}
+
+// matrixOnly returns codes that make a library stop at the file's own RGB.
+func (t *tile) matrixOnly() codes {
+	c := codes{unspecified, unspecified, t.matrix, t.fullRange}
+	if c.matrix == unspecified || c.matrix == matrixGBR && t.subsampled {
+		const bt601 = 6
+		c.matrix = bt601
+	}
+	return c
+}
+
+func (t hevcTile) byLibheif(ctx context.Context, in *sandbox, dst *image.RGBA) error {
+	// Told that the planes are green, blue and red, libheif interleaves them unchanged.
+	// Left to itself it converts to RGB and back.
+	unchanged := codes{unspecified, unspecified, matrixGBR, true}
+	stride := (4*max(t.size.X, 64) + 15) &^ 15 // as libheif pads its rows
+	out, err := in.run(ctx, run{
+		library: libheif, file: t.file(unchanged), fuel: t.fuel(), pixelBytes: stride * t.size.Y,
+		arguments: func(results, pixels uint64) []uint64 {
+			return []uint64{0, results, results + 4, results + 8, results + 12, results + 16, pixels}
+		},
+	})
+	if err != nil {
+		return err
+	}
+	matrix := t.toRGB(t.subsampled)
+	return eachRow(ctx, dst, func(y int, row []uint8) {
+		src := out.pixels[y*stride:]
 		for i := 0; i < len(row); i += 4 {
 			d, p := row[i:i+4:i+4], src[i:i+4:i+4]
-			if d[0], d[1], d[2], d[3] = p[1], p[2], p[0], 255; s.chromaFormat == 0 {
+			d[0], d[1], d[2], d[3] = p[1], p[2], p[0], 255
+			if t.grey {
 				d[1], d[2] = 128, 128
 			}
 		}
 		matrix.ToRGB(row, 4)
-	}
-	return nil
+	})
 }
 
-// toRGB returns the matrix that ITU-T H.273 gives the number.
-func (s *sequence) toRGB() pixels.Matrix {
-	switch {
-	case s.matrix == 0 && s.chromaFormat == 3:
-		return pixels.GBR
-	case s.matrix == 1:
-		return pixels.NewMatrix(2126, 722, s.fullRange)
-	case s.matrix == 9 || s.matrix == 10:
-		return pixels.NewMatrix(2627, 593, s.fullRange)
+// byRust uses the module of later versions, which returns the address of its own RGBA.
+func (t hevcTile) byRust(ctx context.Context, in *sandbox, dst *image.RGBA) error {
+	out, err := in.run(ctx, run{
+		library: rustHEIC, file: t.file(t.matrixOnly()), fuel: t.fuel(),
+		arguments: func(results, _ uint64) []uint64 { return []uint64{0, results} },
+	})
+	if err != nil {
+		return err
 	}
-	return pixels.BT601(s.fullRange)
+	width, height := binary.LittleEndian.Uint32(out.results), binary.LittleEndian.Uint32(out.results[4:])
+	if image.Pt(int(width), int(height)) != t.size {
+		return errCoding
+	}
+	pixels := in.memory[out.returned:]
+	return eachRow(ctx, dst, func(y int, row []uint8) { copy(row, pixels[y*len(row):]) })
 }

@@ -1,67 +1,16 @@
 package heif
 
 import (
-	"bytes"
-	"compress/gzip"
 	"context"
-	"io"
-	"sync"
-	_ "unsafe" // for go:linkname
+	"encoding/binary"
 
-	_ "github.com/gen2brain/avif" // holds avifModule
-	_ "github.com/gen2brain/heic" // holds heicModule
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
-	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 	"github.com/axialdb/axialdb/codec/raster/internal/scale"
 )
-
-// Only the WebAssembly modules of these two packages are used, and they are not
-// exported. The Go wrappers around them prefer a system library, whose version
-// would then decide the raster; they have no bound on memory; they return pixels
-// that they have freed, of which the first few are overwritten; and they miss
-// AV1 errors and misjudge the strides of narrow pictures. Should a later version
-// rename a module or change its function, files are refused rather than misread.
-
-//go:linkname heicModule github.com/gen2brain/heic.heifWasm
-var heicModule []byte
-
-//go:linkname avifModule github.com/gen2brain/avif.decodeWasm
-var avifModule []byte
-
-// A library is a compiled module that exports malloc and decode.
-type library struct {
-	runtime wazero.Runtime
-	module  wazero.CompiledModule
-}
-
-var (
-	libheif = sync.OnceValues(func() (library, error) { return compile(heicModule) })
-	libavif = sync.OnceValues(func() (library, error) { return compile(avifModule) })
-)
-
-// compilerMemory covers compiling a module, which the first file causes.
-const compilerMemory = 96 << 20
-
-func compile(zipped []byte) (l library, err error) {
-	r, err := gzip.NewReader(bytes.NewReader(zipped))
-	if err != nil {
-		return l, err
-	}
-	code, err := io.ReadAll(r)
-	if err != nil {
-		return l, err
-	}
-	ctx := context.Background()
-	l.runtime = wazero.NewRuntime(ctx)
-	if _, err = wasi_snapshot_preview1.Instantiate(ctx, l.runtime); err == nil {
-		l.module, err = l.runtime.CompileModule(ctx, code)
-	}
-	return l, err
-}
 
 // A sandbox is the fixed memory in which one tile after another is decoded.
 type sandbox struct{ memory []byte }
@@ -82,48 +31,84 @@ func (s *sandbox) Reallocate(size uint64) []byte {
 
 func (s *sandbox) Free() {}
 
-// resultWords is the room for what a decoder reports besides the pixels.
-const resultWords = 6
-
-// decode runs a fresh instance of a library on a file. Its function takes the
-// file, some flags (all zero here), the addresses of five results, of which the
-// last may be 8 bytes long, and the address for size bytes of pixels. What decode
-// returns is valid until its next call.
-func (s *sandbox) decode(load func() (library, error), flags int, file []byte, size int) (results, out []byte, err error) {
-	l, err := load()
-	if err != nil {
-		return nil, nil, fault.Unsupported("the decoder does not load: %w", err)
-	}
-	s.memory = scale.Zeroed(s.memory, len(s.memory))[:0]
-	ctx := experimental.WithMemoryAllocator(context.Background(), s)
-	instance, err := l.runtime.InstantiateModule(ctx, l.module, wazero.NewModuleConfig().WithName(""))
-	if err != nil {
-		return nil, nil, fault.Unsupported("the decoder does not start: %w", err)
-	}
-	defer instance.Close(ctx) //nolint:errcheck // it holds nothing but the sandbox
-	resultsAt := call(ctx, instance, "malloc", uint64(4*resultWords+size+len(file)))
-	if resultsAt == 0 {
-		return nil, nil, errCoding
-	}
-	outAt := resultsAt + 4*resultWords
-	fileAt := outAt + uint64(size)
-	clear(s.memory[resultsAt:outAt])
-	copy(s.memory[fileAt:], file)
-	args := append([]uint64{fileAt, uint64(len(file))}, make([]uint64, flags)...)
-	args = append(args, resultsAt, resultsAt+4, resultsAt+8, resultsAt+12, resultsAt+16, outAt)
-	if call(ctx, instance, "decode", args...) == 0 {
-		return nil, nil, errCoding
-	}
-	return s.memory[resultsAt:outAt], s.memory[outAt:fileAt], nil
+// A run is one call of a library's decode, in a fresh instance.
+type run struct {
+	library *library
+	file    []byte
+	fuel    int64
+	// pixelBytes is how much room to make for the pixels.
+	pixelBytes int
+	// arguments returns those that follow the file and its length, given the addresses of
+	// the room for results and for pixels.
+	arguments func(results, pixels uint64) []uint64
 }
 
-var errCoding = fault.Damaged("the coded picture does not decode")
+// resultBytes is the room for what a decoder reports besides the pixels.
+const resultBytes = 24
+
+// An outcome is what a run leaves. It is valid until the sandbox's next run.
+type outcome struct {
+	returned        uint32 // never zero
+	results, pixels []byte
+}
+
+var (
+	errCoding = fault.Damaged("the coded picture does not decode")
+	errFuel   = fault.TooLarge("the coded picture takes far more work than its size calls for")
+)
+
+func (s *sandbox) run(ctx context.Context, r run) (outcome, error) {
+	s.memory = scale.Zeroed(s.memory, len(s.memory))[:0]
+	inSandbox := experimental.WithMemoryAllocator(context.WithoutCancel(ctx), s)
+	instance, err := r.library.runtime.InstantiateModule(inSandbox, r.library.module, wazero.NewModuleConfig().WithName(""))
+	if err != nil {
+		return outcome{}, fault.Unsupported("the decoder does not start: %w", err)
+	}
+	defer instance.Close(inSandbox) //nolint:errcheck // it holds nothing but the sandbox
+	binary.LittleEndian.PutUint64(s.memory[fuelAt:], uint64(r.fuel))
+	defer s.stopWith(ctx)()
+
+	resultsAt := uint64(call(inSandbox, instance, "malloc", uint64(resultBytes+r.pixelBytes+len(r.file))))
+	if resultsAt == 0 {
+		return outcome{}, errCoding
+	}
+	pixelsAt := resultsAt + resultBytes
+	fileAt := pixelsAt + uint64(r.pixelBytes)
+	clear(s.memory[resultsAt:pixelsAt])
+	copy(s.memory[fileAt:], r.file)
+	arguments := append([]uint64{fileAt, uint64(len(r.file))}, r.arguments(resultsAt, pixelsAt)...)
+	returned := call(inSandbox, instance, "decode", arguments...)
+	switch {
+	case returned != 0:
+		return outcome{returned, s.memory[resultsAt:pixelsAt], s.memory[pixelsAt:fileAt]}, nil
+	case ctx.Err() != nil:
+		return outcome{}, ctx.Err()
+	case int64(binary.LittleEndian.Uint64(s.memory[fuelAt:])) <= 0:
+		return outcome{}, errFuel
+	}
+	return outcome{}, errCoding
+}
+
+// stopWith has the meter stop the code when the context ends. After the function that it
+// returns, nothing touches the sandbox.
+func (s *sandbox) stopWith(ctx context.Context) (release func()) {
+	flag, written := &s.memory[stopAt], make(chan struct{})
+	unregister := context.AfterFunc(ctx, func() {
+		*flag = 1
+		close(written)
+	})
+	return func() {
+		if !unregister() {
+			<-written
+		}
+	}
+}
 
 // call returns 0 if the function traps, as it does on failing in an orderly way.
-func call(ctx context.Context, instance api.Module, name string, args ...uint64) uint64 {
+func call(ctx context.Context, instance api.Module, name string, args ...uint64) uint32 {
 	results, err := instance.ExportedFunction(name).Call(ctx, args...)
 	if err != nil {
 		return 0
 	}
-	return uint64(api.DecodeU32(results[0]))
+	return api.DecodeU32(results[0])
 }

@@ -14,8 +14,7 @@ type sequence struct {
 	coded, size  image.Point // before and after the codec's own crop
 	chromaFormat int         // 0 for grey, then 4:2:0, 4:2:2 and 4:4:4
 	depth        int
-	matrix       int
-	fullRange    bool
+	codes
 }
 
 var errHEVCHeader = fault.Damaged("bad HEVC header")
@@ -23,7 +22,8 @@ var errHEVCHeader = fault.Damaged("bad HEVC header")
 // readSequence reads the parameter set in a decoder configuration.
 func readSequence(config []byte) (*sequence, error) {
 	const fixedPart, parameterSet = 22, 33
-	r := bitstream.New(config)
+	// No encoder comes near this size, and every tile may be read with one configuration.
+	r := bitstream.New(config[:min(len(config), 1<<13)])
 	r.Skip(8 * fixedPart)
 	for range r.Bits(8) {
 		kind := r.Bits(8) & 63
@@ -49,14 +49,15 @@ func readParameters(r *bitstream.Reader) (*sequence, error) {
 	if format == 3 {
 		r.Skip(1)
 	}
-	const unspecified = 2
-	s := &sequence{coded: image.Pt(golomb(r), golomb(r)), chromaFormat: format, matrix: unspecified}
+	s := &sequence{coded: image.Pt(golomb(r), golomb(r)), chromaFormat: format, codes: unspecifiedCodes}
 	unit := [...]image.Point{{1, 1}, {2, 2}, {2, 1}, {1, 1}}[format&3]
-	if s.size = s.coded; r.Flag() {
+	s.size = s.coded
+	if r.Flag() {
 		s.size = s.size.Sub(image.Pt(unit.X*(golomb(r)+golomb(r)), unit.Y*(golomb(r)+golomb(r))))
 	}
 	s.depth = 8 + golomb(r)
-	if chromaDepth := 8 + golomb(r); chromaDepth != s.depth && format != 0 {
+	chromaDepth := 8 + golomb(r)
+	if chromaDepth != s.depth && format != 0 {
 		return nil, fault.Unsupported("HEIC whose luma and chroma differ in depth")
 	}
 	skipCodingTools(r, subLayers)
@@ -81,9 +82,9 @@ func (s *sequence) readColour(r *bitstream.Reader) {
 	}
 	if r.Flag() {
 		r.Skip(3)
-		if s.fullRange = r.Flag(); r.Flag() {
-			r.Skip(16)
-			s.matrix = r.Bits(8)
+		s.fullRange = r.Flag()
+		if r.Flag() {
+			s.read(r, 8)
 		}
 	}
 }
@@ -103,10 +104,12 @@ func skipProfiles(r *bitstream.Reader, subLayers int) {
 func skipCodingTools(r *bitstream.Reader, subLayers int) {
 	orderBits := min(golomb(r), 12) + 4
 	skipGolombs(r, 3*(1+subLayers*r.Bits(1))+6) // buffering and block sizes
-	if scaled := r.Flag(); scaled && r.Flag() {
+	scaled := r.Flag()
+	if scaled && r.Flag() {
 		skipScalingLists(r)
 	}
-	if r.Skip(2); r.Flag() { // raw samples
+	r.Skip(2)
+	if r.Flag() { // raw samples
 		r.Skip(8)
 		skipGolombs(r, 2)
 		r.Skip(1)
@@ -138,7 +141,8 @@ func skipReferenceSets(r *bitstream.Reader) {
 			golomb(r)
 			kept := 0
 			for range pictures + 1 {
-				if used := r.Flag(); used || r.Flag() {
+				used := r.Flag()
+				if used || r.Flag() {
 					kept++
 				}
 			}
