@@ -91,6 +91,9 @@ func (b *Basis) Coefficients(signatures []feature.Signature) []int8 {
 	width := b.Width()
 	rows := make([]int8, len(signatures)*width)
 	for i := range signatures {
+		if signatures[i].IsGrain() {
+			continue // zeros bound a correlation by 0, so the scan passes over it
+		}
 		row := rows[i*width:][:width]
 		p, _ := b.Project(Floats(&signatures[i]))
 		for _, l := range b.levels() {

@@ -27,6 +27,18 @@ func (s *segment) signatures() []feature.Signature { return view[feature.Signatu
 
 func (s *segment) lengths() []float32 { return view[float32](s.columns[1]) }
 
+// rowsOfImage returns the range of rows that have the same ID as one.
+func (s *segment) rowsOfImage(row int) (first, end int) {
+	first, end = row, row+1
+	for first > 0 && s.ids[first-1] == s.ids[row] {
+		first--
+	}
+	for end < len(s.ids) && s.ids[end] == s.ids[row] {
+		end++
+	}
+	return first, end
+}
+
 func length(s *feature.Signature) float32 { return float32(math.Sqrt(float64(kernel.Dot(s[:], s[:])))) }
 
 // Apply returns the version with some images added and then some removed. IDs

@@ -11,7 +11,7 @@ import (
 
 // Search returns, in order, the IDs of exactly the images that pass: those
 // with a signature whose correlation with some probe is at least that probe's
-// minimum.
+// minimum, and which that probe's screen admits.
 func (c *Columns) Search(probes []feature.Probe) []uint64 { return c.SearchEach(probes)[0] }
 
 // SearchEach is Search for several queries, in one pass over the memory. It is
@@ -45,7 +45,7 @@ func (c *Columns) SearchEach(queries ...[]feature.Probe) [][]uint64 {
 func (c *Columns) FalseAlarms(probes []feature.Probe) int {
 	s := newSearch(c, [][]feature.Probe{probes})
 	w := s.newWorker()
-	w.level = whole
+	w.level, w.counting = whole, true
 	for _, seg := range s.segments {
 		w.scan(seg)
 	}
@@ -57,12 +57,16 @@ func (c *Columns) FalseAlarms(probes []feature.Probe) int {
 func Passes(probes []feature.Probe, signatures []feature.Signature) bool {
 	for i := range probes {
 		for j := range signatures {
-			if feature.Correlation(&probes[i].Signature, &signatures[j]) >= probes[i].MinCorrelation {
+			if finds(&probes[i], &signatures[j]) && probes[i].Screen.Admits(signatures) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+func finds(probe *feature.Probe, row *feature.Signature) bool {
+	return !row.IsGrain() && feature.Correlation(&probe.Signature, row) >= probe.MinCorrelation
 }
 
 // A search is what its workers share.
@@ -107,6 +111,7 @@ type worker struct {
 	level       int
 	credit      int // what scanning only the front has saved so far
 	falseAlarms int
+	counting    bool // every false alarm, even among the rows of an image that is found
 	found       [][]uint64
 }
 
@@ -195,13 +200,37 @@ func (w *worker) compare() {
 		return
 	}
 	signatures, lengths := w.last.signatures(), w.last.lengths()
+	// Most views of a query find a look-alike, and one verdict does for them all. The
+	// survivors of a tile come together, in the order of their probes.
+	type batch struct {
+		tile, query int
+		screen      *feature.Screen
+	}
+	var current batch
+	var judged uint64 // rows of the current batch's tile
 	for _, s := range w.survivors {
-		dot := kernel.Dot(signatures[s.row][:], w.probes[s.probe].Signature[:])
-		if float32(dot) < w.least[s.probe]*lengths[s.row] || !Passes(w.probes[s.probe:][:1], signatures[s.row:][:1]) {
+		row, probe := int(s.row), &w.probes[s.probe]
+		next := batch{row / kernel.TileRows, w.query[s.probe], probe.Screen}
+		if next != current {
+			current, judged = next, 0
+		}
+		if judged>>(row%kernel.TileRows)&1 != 0 && !w.counting {
+			continue
+		}
+		dot := kernel.Dot(signatures[row][:], probe.Signature[:])
+		if float32(dot) < w.least[s.probe]*lengths[row] || !finds(probe, &signatures[row]) {
 			w.falseAlarms++
 			continue
 		}
-		w.found[w.query[s.probe]] = append(w.found[w.query[s.probe]], w.last.ids[s.row])
+		first, end := w.last.rowsOfImage(row)
+		for r := first; r < end; r++ {
+			if r/kernel.TileRows == current.tile {
+				judged |= 1 << (r % kernel.TileRows)
+			}
+		}
+		if probe.Screen.Admits(signatures[first:end]) {
+			w.found[current.query] = append(w.found[current.query], w.last.ids[row])
+		}
 	}
 	w.survivors = w.survivors[:0]
 }

@@ -16,9 +16,14 @@ type Layout struct {
 	Draw func(seed uint64) *image.RGBA
 }
 
-// Layouts returns Mail, Shirt, Page, Chat and Card.
+// Layouts returns screenshots, scans and product shots. The last three, from "mug" on,
+// set no limit of the copy distance.
 func Layouts() []Layout {
-	return []Layout{{"mail", Mail}, {"shirt", Shirt}, {"page", Page}, {"chat", Chat}, {"card", Card}}
+	return []Layout{
+		{"mail", Mail}, {"shirt", Shirt}, {"page", Page}, {"chat", Chat}, {"card", Card},
+		{"list", list}, {"prose", prose},
+		{"mug", mug}, {"player", player}, {"editor", editor},
+	}
 }
 
 var (

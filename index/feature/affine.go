@@ -16,6 +16,11 @@ func (m affine) then(n affine) affine {
 	}
 }
 
+// plus returns the map that moves a point as m does, and then by n of that point.
+func (m affine) plus(n affine) affine {
+	return affine{m.xx + n.xx, m.xy + n.xy, m.x + n.x, m.yx + n.yx, m.yy + n.yy, m.y + n.y}
+}
+
 // inverse needs a map that flattens nothing.
 func (m affine) inverse() affine {
 	det := dot(m.xx, m.yy, -m.xy, m.yx)

@@ -11,9 +11,8 @@ import (
 // A level is one scale of the alignment. It works on reliefs, which are a sheet's
 // detail at that scale, from -1 to 1 whatever its contrast.
 type level struct {
+	levelSettings
 	sharp, soft filter
-	steps       int     // at most
-	slack       float32 // how far below 1 the reliefs' correlation may fall at Edited
 	lattice     func() *lattice
 
 	// powers is the outer product of (1, x, y) over the rows of a relief but the
@@ -21,13 +20,27 @@ type level struct {
 	powers func() *[3][3][]float32
 }
 
+type levelSettings struct {
+	side                int     // of a relief
+	sharpBlur, softBlur float32 // a relief is the difference of these blurs, in its samples
+	steps               int     // at most
+	settled             float32 // a step that moves less, in samples, is the last
+	slack               float32 // how far below 1 the reliefs' correlation may fall at Edited
+}
+
 const middleSide = 24
 
-var levels = [3]level{newLevel(16, 0.7, 2, 5, 0.55), newLevel(middleSide, 0.6, 1.6, 4, 0.44), newLevel(sheetSide, 0.7, 2, 3, 0.44)}
+// The settings were chosen on the edits of the sets that docs/distance.md names.
+var levels = [...]level{
+	newLevel(levelSettings{side: 16, sharpBlur: 0.7, softBlur: 2, steps: 5, settled: 0.1, slack: 0.55}),
+	newLevel(levelSettings{side: middleSide, sharpBlur: 0.6, softBlur: 1.6, steps: 4, settled: 0.1, slack: 0.44}),
+	newLevel(levelSettings{side: sheetSide, sharpBlur: 0.7, softBlur: 2, steps: 5, settled: 0.05, slack: 0.44}),
+}
 
-func newLevel(n int, sharp, soft float32, steps int, slack float32) level {
+func newLevel(settings levelSettings) level {
+	n := settings.side
 	lattice := newLattice(n)
-	return level{newBlur(n, sharp), newBlur(n, soft), steps, slack, lattice, sync.OnceValue(func() *[3][3][]float32 {
+	return level{settings, newBlur(n, settings.sharpBlur), newBlur(n, settings.softBlur), lattice, sync.OnceValue(func() *[3][3][]float32 {
 		powers := new([3][3][]float32)
 		for i := range powers {
 			for j := range i + 1 {
@@ -49,7 +62,7 @@ var ones = slices.Repeat([]float32{1}, len(grey{}))
 
 // drawRelief draws that of s at the start of a buffer.
 func (w *workspace) drawRelief(l *level, s *sheet, buffer []float32) {
-	n := l.sharp.to * l.sharp.to
+	n := l.side * l.side
 	relief, soft := buffer[:n], w.spare[0][:n]
 	l.sharp.apply(relief, &s.grey, &w.spare[1])
 	l.soft.apply(soft, &s.grey, &w.spare[1])
@@ -62,7 +75,7 @@ func (w *workspace) drawRelief(l *level, s *sheet, buffer []float32) {
 // their correlation before the step.
 func (w *workspace) refine(l *level, a, b []float32, m affine) (affine, float32) {
 	const outside = 1000 // marks a sample of a that b does not cover
-	n, powers := l.sharp.to, l.powers()
+	n, powers := l.side, l.powers()
 	seen := w.spare[0][:n*n]
 	warp(seen, l.lattice(), b, n, image.Rect(0, 0, n, n), m.then(onto(0.5, 0.5, 1, 1)), outside)
 	var terms [kernel.FitTermCount][]float32
@@ -157,7 +170,7 @@ func (w *workspace) fit(l *level, a, b []float32, m affine) (_ affine, score flo
 		moved := max(abs(next.x-m.x), abs(next.y-m.y), (abs(next.xx-m.xx)+abs(next.xy-m.xy))/2, (abs(next.yx-m.yx)+abs(next.yy-m.yy))/2)
 		m, score = next, (1-correlation)/l.slack
 		// Unrelated pictures never settle, but soon stop improving.
-		if moved*float32(l.sharp.to) < 0.1 || correlation < min(previous+0.015, 0.8) || score > 1.3 {
+		if moved*float32(l.side) < l.settled || correlation < min(previous+0.015, 0.8) || score > 1.3 {
 			break
 		}
 		previous = correlation

@@ -33,6 +33,11 @@ func clamp(v, low, high float32) float32 {
 	return v
 }
 
+// larger is max for numbers that are not negative, which are ordered as their bits are.
+func larger(a, b float32) float32 {
+	return math.Float32frombits(max(math.Float32bits(a), math.Float32bits(b)))
+}
+
 func sum(values []float32) (total float32) {
 	for _, v := range values {
 		total += v

@@ -10,7 +10,7 @@ package feature
 
 // Version changes whenever a signature or a distance does, so that a store
 // knows to derive them again from its rasters.
-const Version = 1
+const Version = 2
 
 // The calibrated thresholds of the distance.
 const (

@@ -23,22 +23,50 @@ func measureEdited(a, b *picture, threshold float64, t *trace) (Match, bool) {
 		return m.Distance <= threshold
 	}
 
-	from, to, correlation := bestGuess(a, b)
-	if !within("edited: views", (1-correlation)/editedSlack) {
+	// Blank is no evidence, so a sheet whose background hides the picture does not count.
+	sheets := b.allSheets()
+	signatures, g := splitRows(b.allRows())
+	paired := a.bestPairing(signatures, sheets)
+	if !within("edited: views", paired.score()) {
 		return Match{}, false
 	}
-	fit := onto(from.view.x.centre, from.view.y.centre, from.view.x.length, from.view.y.length).inverse()
+	from, to := paired.guess, sheets[paired.sheet]
+	fit, firstLevel := from.fit(), 0
+
+	// A Screen cannot know which sheets are hidden, and must come to the same score.
+	screened := paired
+	if b.onWhite.hides {
+		screened = a.bestPairing(signatures, nil)
+	}
+	placed, hasGrains := a.placeGrain(g, screened)
+	if hasGrains && !within("edited: grain", float64(placed.score(g, screened.correlation))) {
+		return Match{}, false
+	}
+	if hasGrains && placed.sure() && placed.between(from.sheet, to).plausible() {
+		fit, firstLevel = placed.between(from.sheet, to), len(levels)-1
+	}
+
 	w := borrowWorkspace()
 	defer workspaces.Put(w)
-	for i := range levels {
+	for i := firstLevel; i < len(levels); i++ {
 		var score float32
-		if fit, score = w.align(i, from.sheet, to, fit); !within("edited: alignment", float64(score)) {
+		fit, score = w.align(i, from.sheet, to, fit)
+		if !within("edited: alignment", float64(score)) {
 			return Match{}, false
 		}
 	}
+
 	shared := newOverlap(from.sheet, to, fit)
+	shared.chooseGrounds(a, b)
 	d := w.compareDetail(&shared)
-	if !within("edited: detail", float64(d.score())) || !within("edited: colour", float64(shared.colourScore(&d))) {
+	c := w.compareContent()
+	detailScore := d.score()
+	if hasGrains {
+		detailScore = min(detailScore, c.proofScore())
+	}
+	if !within("edited: detail", float64(detailScore)) ||
+		!within("edited: layout", float64(c.layoutScore(&d))) ||
+		!within("edited: colour", float64(shared.colourScore(&d))) {
 		return Match{}, false
 	}
 	across := from.sheet.place().inverse().then(fit).then(to.place())
@@ -46,23 +74,42 @@ func measureEdited(a, b *picture, threshold float64, t *trace) (Match, bool) {
 	return m, true
 }
 
-// bestGuess returns the best correlation of a view of a with a sheet of b, and
-// a pair that has it or nearly so. Earlier views assume less, so they win close
-// calls, as among the views that crop a flag along its stripes.
-func bestGuess(a, b *picture) (from *guess, to *sheet, correlation float64) {
-	guesses := a.allGuesses()
-	correlation = -2
-	toBeat := correlation
-	for _, s := range b.allSheets() {
+// A pairing is a guess of one picture, laid on a sheet of another.
+type pairing struct {
+	guess       *guess
+	sheet       int     // its number among the other's rows
+	correlation float64 // the highest of any pairing that was tried
+}
+
+// closeCall is by how much a later view must beat an earlier one.
+const closeCall = 0.02
+
+func (p *pairing) score() float64 { return (1 - p.correlation) / editedSlack }
+
+// bestPairing returns a pairing with one of some signatures whose correlation is the
+// best, or nearly so. Earlier views assume less, so they win close calls, as among the
+// views that crop a flag along its stripes. Given the sheets of the signatures, it
+// leaves out those that hide their picture.
+func (p *picture) bestPairing(rows []Signature, sheets []*sheet) pairing {
+	guesses := p.allGuesses()
+	best := pairing{correlation: -2}
+	toBeat := best.correlation
+	for sheet := range rows {
+		if sheets != nil && sheets[sheet].ground.hides {
+			continue
+		}
+		energy := rows[sheet].energy()
 		for i := range guesses {
-			c := Correlation(&guesses[i].signature, &s.row)
+			g := &guesses[i]
+			c := correlationOf(&g.signature, &rows[sheet], g.energy, energy)
 			if c > toBeat {
-				from, to, toBeat = &guesses[i], s, c+0.02
+				best.guess, best.sheet = g, sheet
+				toBeat = c + closeCall
 			}
-			correlation = max(correlation, c)
+			best.correlation = max(best.correlation, c)
 		}
 	}
-	return from, to, correlation
+	return best
 }
 
 // covered returns the part of one raster on which m puts another, leaving out

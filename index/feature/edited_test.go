@@ -111,6 +111,9 @@ func TestEditedFindsFlattenedPictures(t *testing.T) {
 		"black logo": arms(color.NRGBA{}, black), "white logo": arms(color.NRGBA{}, white),
 	} {
 		for _, background := range []color.NRGBA{white, black} {
+			if name == "black logo" && background == black || name == "white logo" && background == white {
+				continue // nothing of it is left
+			}
 			flat := decode(t, imagetest.JPEG(imagetest.Flatten(img, background), 80))
 			if d := distance(t, lossless(t, img), flat); d <= feature.Same || d > feature.Edited {
 				t.Errorf("%s on %v: distance %.3f, want Edited but not Same", name, background, d)

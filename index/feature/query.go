@@ -30,39 +30,61 @@ func NewQuery(r *raster.Raster, anyOrientation bool) *Query {
 type Probe struct {
 	Signature      Signature
 	MinCorrelation float64
+	// Screen has the last word on the pictures that the probe finds. The probes of
+	// one orientation share theirs.
+	Screen *Screen
 }
 
 // Probes returns searches that together miss no match: if Compare accepts a
 // picture at threshold, some row of its Signatures has at least MinCorrelation
-// with some probe. Up to Same there is one for each orientation, and beyond it
+// with some probe, whose Screen admits it. Up to Same there is one for each orientation, and beyond it
 // a few dozen.
 //
 // The exception is a raster of the query's own file that another release
 // decoded. It matches whatever its samples, so look it up by its Hash.
 func (q *Query) Probes(threshold float64) []Probe {
 	if threshold >= 1 {
-		return []Probe{{q.turns()[0].plain.row, -1}}
+		return []Probe{{q.turns()[0].plain.row, -1, nil}}
 	}
-	// Compare accepts only if its measure from the query is within threshold. That
-	// measure is on one of two scales, and is at least the layer that is the
-	// gate of that scale. Each floor undoes a scale and a gate, less far more
-	// than they can lose to rounding.
-	floor := func(score, slack float64) float64 { return max(1-float64(score*slack)-1e-6, -1) }
 	var probes []Probe
 	for _, p := range q.turns() {
-		plain := floor(min(threshold/Same, 1), sameSlack(p.raster))
-		if threshold <= Same {
-			probes = append(probes, Probe{p.plain.row, plain})
-			continue
-		}
-		first := len(probes)
-		probes = slices.Grow(probes, len(p.allGuesses()))
-		for _, g := range p.allGuesses() {
-			probes = append(probes, Probe{g.signature, floor(editedScore(threshold), editedSlack)})
-		}
-		probes[first].MinCorrelation = min(probes[first].MinCorrelation, plain)
+		probes = p.appendProbes(probes, threshold)
 	}
 	return probes
+}
+
+// appendProbes relies on this: Compare accepts only if its measure from the query is
+// within threshold. That measure is on one of two scales, and is at least the first
+// layer of that scale.
+func (p *picture) appendProbes(probes []Probe, threshold float64) []Probe {
+	var screen *Screen
+	if p.ownGrain() != nil {
+		screen = &Screen{p, threshold}
+	}
+	plain := len(probes)
+	probes = append(probes, Probe{p.plain.row, p.sameFloor(threshold), screen})
+	if threshold <= Same {
+		return probes
+	}
+	probes = slices.Grow(probes, len(p.allGuesses()))
+	least := floor(editedScore(threshold), editedSlack)
+	for i, g := range p.allGuesses() {
+		if i == 0 && g.sheet == &p.plain {
+			probes[plain].MinCorrelation = min(probes[plain].MinCorrelation, least)
+			continue
+		}
+		probes = append(probes, Probe{g.signature, least, screen})
+	}
+	return probes
+}
+
+// floor returns the correlation that has a score, less far more than rounding can lose.
+func floor(score, slack float64) float64 { return max(1-float64(score*slack)-1e-6, -1) }
+
+// sameFloor is the least correlation of the plain view with that of a picture that is
+// within threshold on the scale of Same.
+func (p *picture) sameFloor(threshold float64) float64 {
+	return floor(min(threshold/Same, 1), sameSlack(p.raster))
 }
 
 // Compare reports whether stored is within threshold of the query, and if so

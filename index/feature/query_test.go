@@ -115,7 +115,7 @@ func TestContract(t *testing.T) {
 			if m, ok := feature.NewQuery(a, seed%2 == 0).Compare(&twin, 0); !ok || m.Distance != 0 || m.Orientation != 0 {
 				t.Errorf("with itself: got %+v, %v", m, ok)
 			}
-			for _, s := range feature.Signatures(a) {
+			for _, s := range feature.WithoutGrain(feature.Signatures(a)) {
 				if s == (feature.Signature{}) || slices.Contains(s[:], -128) {
 					t.Errorf("signature %v", s)
 				}
@@ -148,13 +148,16 @@ func FuzzContract(f *testing.F) {
 // A store outlives the CPU that wrote it. If this digest changes on purpose,
 // so must Version.
 func TestResultsAreTheSameOnEveryCPU(t *testing.T) {
-	const version, want = 1, "16168d384287176c"
+	const version, want = 2, "bb91f216003d9eda"
 	var results []byte
 	for seed := range uint64(32) {
 		a, b := variants(seed)
 		query := feature.NewQuery(a, seed == 5)
 		m, _ := query.Compare(b, 1)
-		results = fmt.Append(results, feature.Signatures(b), query.Probes(0.03), query.Probes(feature.Edited), m)
+		results = fmt.Append(results, feature.Signatures(b), m, query.Layers(b, m.Orientation))
+		for _, probe := range slices.Concat(query.Probes(0.03), query.Probes(feature.Edited)) {
+			results = fmt.Append(results, probe.Signature, probe.MinCorrelation, probe.Screen.Admits(feature.Signatures(b)))
+		}
 	}
 	if got := fmt.Sprintf("%x", sha256.Sum256(results))[:16]; got != want || feature.Version != version {
 		t.Errorf("version %d has digest %s; want version %d with %s", feature.Version, got, version, want)

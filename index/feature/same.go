@@ -28,6 +28,7 @@ func sameScore(a, b *picture, t *trace) (score float64) {
 	}
 	layer("same: signature", (1-Correlation(&a.plain.row, &b.plain.row))/min(sameSlack(ra), sameSlack(rb)))
 	layer("same: shape", shapeScore(ra, rb))
+	layer("same: grain", sameGrainScore(a.ownGrain(), b.ownGrain()))
 	ra, rb = flattenedLike(ra, rb), flattenedLike(rb, ra)
 	width, height := min(ra.Width, rb.Width), min(ra.Height, rb.Height)
 	for _, p := range [...]struct {
@@ -48,6 +49,25 @@ func sameScore(a, b *picture, t *trace) (score float64) {
 		}
 	}
 	return score
+}
+
+// At Same, this many cells of two grains may clash, and this share of those that agree.
+// A picture no larger than its raster has smallLeeway times as much, as the noise of
+// JPEG is then not averaged away.
+const sameClashes, sameClashShare, smallLeeway = 3, 0.03, 3
+
+// sameGrainScore is 0 unless there are two grains, on one background.
+func sameGrainScore(a, b *grain) float64 {
+	if a == nil || b == nil || a[darkAt] != b[darkAt] {
+		return 0
+	}
+	agreeing, clashing := 0, 0
+	for i := range tileCount {
+		agreeing += a.tile(i).agreeing(b.tile(i))
+		clashing += a.tile(i).clashing(b.tile(i))
+	}
+	leeway := mix(1, smallLeeway, ramp(float32(min(a[sizeAt], b[sizeAt])), math.MaxInt8, side/sizeUnit))
+	return float64(float32(clashing) / mul(leeway, sameClashes+mul(sameClashShare, float32(agreeing))))
 }
 
 // exactSolid reports whether r is one colour in a format that adds no noise, so

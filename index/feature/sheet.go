@@ -18,8 +18,8 @@ var wholeRaster = image.Rect(0, 0, side, side)
 // transparent, and with or without its border. An index has a row for each.
 type sheet struct {
 	raster *raster.Raster
-	luma   *[side * side]uint8 // the whole raster over this sheet's background
-	frame  image.Rectangle     // the samples of the raster that the sheet shows
+	ground *ground
+	frame  image.Rectangle // the samples of the raster that the sheet shows
 	grey   grey
 	row    Signature // of the plain view
 
@@ -31,8 +31,8 @@ type sheet struct {
 
 type grey [sheetSide * sheetSide]float32
 
-func (s *sheet) reset(r *raster.Raster, luma *[side * side]uint8, frame image.Rectangle) {
-	s.raster, s.luma, s.frame = r, luma, frame
+func (s *sheet) reset(r *raster.Raster, g *ground, frame image.Rectangle) {
+	s.raster, s.ground, s.frame = r, g, frame
 	if frame == wholeRaster {
 		s.halve()
 	} else {
@@ -50,7 +50,7 @@ func (s *sheet) reset(r *raster.Raster, luma *[side * side]uint8, frame image.Re
 // halve is resample for a sheet that shows the whole raster.
 func (s *sheet) halve() {
 	for y := range sheetSide {
-		rows, out := (*[2 * side]uint8)(s.luma[2*y*side:]), (*[sheetSide]float32)(s.grey[y*sheetSide:])
+		rows, out := (*[2 * side]uint8)(s.ground.soft[2*y*side:]), (*[sheetSide]float32)(s.grey[y*sheetSide:])
 		for x := range out {
 			out[x] = float32(int32(rows[2*x])+int32(rows[2*x+1])+int32(rows[side+2*x])+int32(rows[side+2*x+1])) / 4
 		}
@@ -81,7 +81,7 @@ func (s *sheet) resample() {
 	scale := 1 / float32(s.frame.Dx()*s.frame.Dy())
 	var line [256]int32 // any uint8 is an index
 	for y, v := range down {
-		row := func(k int) *[side]uint8 { return (*[side]uint8)(s.luma[int(v.at[k])*side:]) }
+		row := func(k int) *[side]uint8 { return (*[side]uint8)(s.ground.soft[int(v.at[k])*side:]) }
 		a, b, c := row(0), row(1), row(2)
 		for x := range side {
 			line[x] = v.weight[0]*int32(a[x]) + v.weight[1]*int32(b[x]) + v.weight[2]*int32(c[x])

@@ -22,22 +22,24 @@ type Signature [SignatureSide * SignatureSide]int8
 
 // Correlation is the cosine of the angle between two signatures.
 func Correlation(a, b *Signature) float64 {
-	ab, aa, bb := kernel.Dot(a[:], b[:]), kernel.Dot(a[:], a[:]), kernel.Dot(b[:], b[:])
-	return float64(ab) / math.Sqrt(float64(aa)*float64(bb))
+	return correlationOf(a, b, a.energy(), b.energy())
 }
+
+func correlationOf(a, b *Signature, energyA, energyB float64) float64 {
+	return float64(kernel.Dot(a[:], b[:])) / math.Sqrt(energyA*energyB)
+}
+
+// energy is the square of the signature's length.
+func (s *Signature) energy() float64 { return float64(kernel.Dot(s[:], s[:])) }
 
 // Signatures returns the rows that an index keeps for a picture. The first is
 // the plain view. A picture with a border has another without it, and a
-// transparent picture has those on white and on black.
+// transparent picture has those on white and on black. A screenshot, a scan, a
+// drawing or a product shot ends with a row that is no view: see [Signature.IsGrain].
 func Signatures(r *raster.Raster) []Signature {
 	p := borrowPicture(r)
 	defer pictures.Put(p)
-	sheets := p.allSheets()
-	rows := make([]Signature, len(sheets))
-	for i, s := range sheets {
-		rows[i] = s.row
-	}
-	return rows
+	return slices.Clone(p.allRows())
 }
 
 // A signature draws on three maps of a sheet, each from -1 to 1 whatever the

@@ -29,13 +29,18 @@ func matchSharpness(a, b, spare *plane, vertical bool) bool {
 		return false
 	}
 	near, far := mul(0.24, amount), mul(0.11, amount)
+	a.smooth(spare, vertical, 1-dot(2, near, 2, far), near, far)
+	return amount > 0.5
+}
+
+// smooth weighs each sample with its two neighbours each way along one axis.
+func (p *plane) smooth(spare *plane, vertical bool, centre, near, far float32) {
 	var padded [side + 4]float32
-	*spare = *a
+	*spare = *p
 	for y := range side {
 		lines := spare.around(y, vertical, &padded)
-		kernel.Smooth(a[y*side:][:side], &lines, 1-dot(2, near, 2, far), near, far)
+		kernel.Smooth(p[y*side:][:side], &lines, centre, near, far)
 	}
-	return amount > 0.5
 }
 
 // sharpness compares how much p bends over one step and over two, on every

@@ -34,6 +34,22 @@ func trim(luma *[side * side]uint8) image.Rectangle {
 	return wholeRaster
 }
 
+// clearOfBorder leaves out one more line on each trimmed side, as softening has
+// brought some of the border into it.
+func clearOfBorder(frame image.Rectangle) image.Rectangle {
+	for _, first := range [...]*int{&frame.Min.X, &frame.Min.Y} {
+		if *first > 0 {
+			*first++
+		}
+	}
+	for _, end := range [...]*int{&frame.Max.X, &frame.Max.Y} {
+		if *end < side {
+			*end--
+		}
+	}
+	return frame
+}
+
 // lines are the same part of each row of a plane, or of each column.
 type lines struct {
 	samples       []uint8

@@ -134,7 +134,8 @@ func sample(ctx context.Context, s *commit.Snapshot, n int, seed uint64) (signat
 				return nil, err
 			}
 			if rows, damage := decoder.Decode(r.ID, r.Body); damage == nil {
-				signatures = append(signatures, rows.Signatures[rng.IntN(len(rows.Signatures))])
+				views := feature.WithoutGrain(rows.Signatures)
+				signatures = append(signatures, views[rng.IntN(len(views))])
 			}
 			next = r.ID + 1
 			left--
