@@ -42,6 +42,10 @@ type Options struct {
 	// that the store decodes and confirms at once: a call waits until there is room.
 	MaxPixels, MaxFileSize, MaxMemory int64
 
+	// WorkMemory, if not 0, is a tighter limit on all that is decoded and confirmed at once,
+	// which refuses nothing: a file that needs more is worked on alone.
+	WorkMemory int64
+
 	// Features are the caller's own, beside the built-in ones.
 	Features []Feature
 
@@ -61,11 +65,11 @@ const AllWitnesses = math.MaxInt32
 func (o *Options) config() (commit.Config, error) {
 	o = cmp.Or(o, new(Options))
 	witnesses := int64(o.Witnesses)
-	if min(o.MaxPixels, o.MaxFileSize, o.MaxMemory, int64(o.LockWait), witnesses) < 0 || max(o.MaxFileSize, witnesses) > math.MaxInt32 {
+	if min(o.MaxPixels, o.MaxFileSize, o.MaxMemory, o.WorkMemory, int64(o.LockWait), witnesses) < 0 || max(o.MaxFileSize, witnesses) > math.MaxInt32 {
 		return commit.Config{}, fmt.Errorf("%w: no option may be negative, and MaxFileSize and Witnesses must be under 2^31", ErrInvalidArgument)
 	}
 	features, err := content.NewFeatures(each(o.Features, func(f Feature) content.Custom { return content.Custom(f) }))
-	workshop := content.NewWorkshop(raster.Limits{MaxPixels: o.MaxPixels, MaxFileSize: o.MaxFileSize, MaxMemory: o.MaxMemory})
+	workshop := content.NewWorkshop(raster.Limits{MaxPixels: o.MaxPixels, MaxFileSize: o.MaxFileSize, MaxMemory: o.MaxMemory}, o.WorkMemory)
 	return commit.Config{Features: features, Workshop: workshop, ReadOnly: o.ReadOnly}, err
 }
 

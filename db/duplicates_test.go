@@ -13,7 +13,7 @@ import (
 )
 
 func TestDuplicatesEqualBruteForce(t *testing.T) {
-	store, rng := open(t, t.TempDir(), nil), rand.New(rand.NewPCG(1, 1))
+	store, rng := open(t, t.TempDir(), &db.Options{IndexOnly: true}), rand.New(rand.NewPCG(1, 1))
 	type stored struct {
 		key string
 		*specimen
@@ -47,7 +47,9 @@ func TestDuplicatesEqualBruteForce(t *testing.T) {
 		got := map[string][]db.Match{}
 		how := &db.Grouping{AllPairs: c.allPairs, Accept: func(_ *db.Txn, a, b string) bool { return accept(a, b) }}
 		for _, g := range must(store.Duplicates(t.Context(), c.threshold, how)) {
-			got[g.Keeper] = g.Copies
+			for _, c := range append(g.Copies, g.Others...) {
+				got[c.Keeper] = append(got[c.Keeper], c.Match)
+			}
 		}
 		if len(got) == 0 || !reflect.DeepEqual(got, copies) {
 			t.Errorf("%+v: got %d groups, want %d", c, len(got), len(copies))

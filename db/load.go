@@ -16,6 +16,9 @@ type Source struct {
 	Key  string
 	Open func() (fs.File, error)
 
+	// IndexOnly stores it as [Image.WithoutFile] would, and takes less memory meanwhile.
+	IndexOnly bool
+
 	// With, if not nil, returns the image to store, for instance with metadata. The
 	// image that it is given has the file's time of change.
 	With func(*Image) *Image
@@ -46,7 +49,7 @@ func (db *DB) Load(ctx context.Context, sources iter.Seq[Source], how *Loading) 
 	}
 	return load.Run(ctx, db.set, func(yield func(load.Job) bool) {
 		for s := range sources {
-			file := load.File{Key: s.Key, Open: s.Open, IndexOnly: db.options.IndexOnly, With: s.with}
+			file := load.File{Key: s.Key, Open: s.Open, IndexOnly: db.options.IndexOnly || s.IndexOnly, With: s.with}
 			if !yield(file.Job(db.set)) {
 				return
 			}
@@ -55,6 +58,7 @@ func (db *DB) Load(ctx context.Context, sources iter.Seq[Source], how *Loading) 
 }
 
 func (s Source) with(img *content.Image) *content.Image {
+	img.DropsFile = s.IndexOnly
 	if s.With == nil {
 		return img
 	}

@@ -48,7 +48,7 @@ It needs no store, and the exit status is 0 whether or not they match.`,
 		if *turned {
 			options = append(options, db.AnyOrientation())
 		}
-		return a.withTemporaryStore(func(store *db.DB) error { return a.compare(a.newDecoder(store), paths, options) })
+		return a.compare(a.newDecoder(nil), paths, options)
 	}
 	return cmd
 }
@@ -58,18 +58,21 @@ func (a *app) compare(d *disk.Decoder, paths []string, options []db.SearchOption
 	var images [2]*db.Image
 	for i, path := range paths {
 		if paths[i], err = filepath.Abs(path); err == nil {
-			files[i], err = d.Contents(nil, db.Info{Key: paths[i]}, disk.Current)
+			files[i], err = d.ReadFile(paths[i])
 		}
 		if err == nil {
-			images[i], err = d.Store.Decode(files[i])
+			images[i], err = db.Decode(a.ctx, files[i], &a.options)
+		}
+		if a.ctx.Err() != nil {
+			return a.ctx.Err()
 		}
 		if err != nil {
 			a.SkipFile(path, err)
 			return nil
 		}
 	}
-	c, errCompare := d.Store.Compare(images[0], images[1], options...)
-	confirmation, errConfirm := d.Store.Confirm(files[0], files[1])
+	c, errCompare := db.Compare(images[0], images[1], options...)
+	confirmation, errConfirm := db.Confirm(a.ctx, files[0], files[1], &a.options)
 	if err := cmp.Or(errCompare, errConfirm); err != nil {
 		return err
 	}

@@ -1,21 +1,36 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/axialdb/axialdb/db"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/disk"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/library"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/page"
 )
 
+// A groupRow has the first keeper and the copies in four lists of one length.
 type groupRow struct {
 	Keys       []console.Name `json:"keys"`
 	Distances  []float64      `json:"distances"`
 	SpareBytes int64          `json:"spare_bytes"`
+	Keepers    []console.Name `json:"keepers"`
+	Reasons    []string       `json:"reasons"`
+	Others     []otherRow     `json:"others,omitempty"`
+}
+
+// An otherRow is a file that must stay beside the first keeper.
+type otherRow struct {
+	Key      console.Name `json:"key"`
+	Distance float64      `json:"distance"`
+	Reason   string       `json:"reason"`
 }
 
 type pairRow struct {
@@ -24,9 +39,16 @@ type pairRow struct {
 	Distance float64      `json:"distance"`
 }
 
+type reasonedPairRow struct {
+	pairRow
+	Reason string `json:"reason"`
+}
+
 type copyRow struct {
 	Key    console.Name `json:"key"`
-	Keeper console.Name `json:"keeper"`
+	Keeper console.Name `json:"keeper,omitempty"`
+	Reason string       `json:"reason,omitempty"`
+	With   console.Name `json:"with,omitempty"` // the copy that a companion goes with
 }
 
 func (a *app) dupesCommand() *cobra.Command {
@@ -34,161 +56,203 @@ func (a *app) dupesCommand() *cobra.Command {
 		Use:   "dupes [--db DIR] [PATH...]",
 		Short: "Find the images that are copies of each other",
 		Long: `Print groups of copies among the images in PATHs, or in a store. Given both, it
-adds the PATHs to the store and groups all of it. It never changes your files.
+adds the PATHs to the store, and lists their copies of anything in it. It never
+changes your files: 'dbtool clean' and 'dbtool review' do.
 
-A group starts with the one to keep: a real file before a symbolic link, then the
-most pixels, then the largest file, then the first key. Each other member matches
-that one itself. A file with several names, by links, appears under one.
+A file is a copy only if its keeper holds all that it holds: detail, depth of
+colour, metadata, layers, films and sidecars. Where each has something, both are
+marked "keep". Among equals, the keeper is in the earlier PATH, is not named like a
+copy, or is the older.
 
 At the threshold "same" or below, every match is confirmed from the two files at
-full resolution. A pair that fails is named on standard error, not printed. So is
-a file that has changed or gone since it was added. Above "same", a group can hold
-pictures that differ, so look before you delete.`,
+full resolution. Above it, a group can hold pictures that differ.`,
 		Example: `  dbtool dupes ~/Pictures
   dbtool dupes --threshold edited --html dupes.html ~/Pictures
-  dbtool dupes --db photos.db --pairs --json
-  dbtool dupes -0 ~/Pictures | xargs -0 rm --    # delete the copies`,
+  dbtool dupes --db photos.db /media/card
+  dbtool dupes -0 ~/Pictures | xargs -0 rm -f --    # delete the copies for good`,
 	}
-	g := grouping{app: a, threshold: db.Same}
-	g.threshold.register(cmd)
-	cmd.Flags().BoolVar(&g.allPairs, "pairs", false, "print every matching pair, not groups")
-	onlyCopies := cmd.Flags().Bool("copies", false, "print only the confirmed copies, which can be deleted")
+	g := a.newGrouping(cmd)
+	g.looseFlags(cmd)
+	cmd.Flags().BoolVar(&g.AllPairs, "pairs", false, "print every matching pair, not groups")
+	copies := cmd.Flags().Bool("copies", false, "print only the files that can be deleted")
 	a.nullFlag(cmd, "print as --copies does, with a NUL after each, for xargs -0")
 	a.htmlFlag(cmd)
-	a.addFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, paths []string) error {
-		switch *onlyCopies = *onlyCopies || a.Null; {
+		onlyCopies := *copies || a.Null
+		switch {
 		case a.dir == "" && len(paths) == 0:
 			return errors.New("give --db or a PATH")
-		case *onlyCopies && g.allPairs:
+		case onlyCopies && g.AllPairs:
 			return errors.New("--pairs has no keepers, so it cannot go with --copies or -0")
-		case *onlyCopies && g.threshold > db.Same:
-			return errors.New("--copies and -0 list only confirmed copies, so the threshold must be same or less; review others with --html or --json")
+		case onlyCopies && g.threshold > db.Same:
+			return errors.New("--copies and -0 list only confirmed copies, so the threshold must be same or less; see others with 'dbtool review'")
+		}
+		if err := g.setPaths(paths); err != nil {
+			return err
 		}
 		if err := a.start(); err != nil {
 			return err
 		}
 		// Printing comes last, as a closed pipe would kill us before the clean-up.
-		if err := g.find(paths); err != nil {
-			return err
-		}
+		found, err := g.find(g.writePage)
 		switch {
-		case *onlyCopies:
-			g.printCopies()
-		case g.allPairs:
-			g.printPairs()
+		case err != nil:
+			return err
+		case onlyCopies:
+			return g.printCopies(found)
+		case g.AllPairs:
+			g.printPairs(found)
 		default:
-			g.printGroups()
+			g.printGroups(found)
 		}
 		return nil
 	}
 	return cmd
 }
 
-func (g *grouping) find(paths []string) error {
-	open := g.withStore
-	if len(paths) == 0 {
-		open = g.reading
-	} else if g.dir == "" {
-		open = g.withTemporaryStore
+func summarise(l *library.Library) string {
+	var copies, groups, undecided int
+	var spare int64
+	for _, group := range l.Groups {
+		n := len(group.Copies())
+		copies += n
+		groups += min(n, 1)
+		undecided += min(len(group.Members)-n-1, 1)
+		spare += group.Spare()
 	}
-	return open(func(store *db.DB) error {
-		job := adding{app: g.app, anyKind: true, changed: func(string, string) {}}
-		if err := job.run(store, paths); err != nil {
-			return err
-		}
-		if err := g.run(store); err != nil || g.html == "" {
-			return err
-		}
-		return store.View(g.ctx, func(tx *db.Txn) error { return g.page().Write(g.ctx, g.decoder, tx, g.html) })
-	})
+	among := "among " + console.Count(l.Images, "image")
+	summary := fmt.Sprintf("%s in %s %s; deleting them would free %s", console.Count(copies, "copy"), console.Count(groups, "group"), among, console.Size(spare))
+	switch {
+	case copies == 0:
+		summary = "no copies " + among
+	case l.AllPairs:
+		summary = console.Count(copies, "pair") + " " + among
+	}
+	if undecided > 0 {
+		summary += "; in " + console.Count(undecided, "group") + ", more than one file must stay"
+	}
+	return summary
 }
 
-func (g *grouping) spare(group db.Group) (bytes int64) {
-	for _, m := range group.Copies {
-		bytes += g.members[m.Key].spare
-	}
-	return bytes
-}
-
-func (g *grouping) summary() string {
-	copies, spare := 0, int64(0)
-	for _, group := range g.groups {
-		copies, spare = copies+len(group.Copies), spare+g.spare(group)
-	}
-	among := "among " + console.Count(len(g.members), "image")
-	if copies == 0 {
-		return "no copies " + among
-	} else if g.allPairs {
-		return console.Count(copies, "pair") + " " + among
-	}
-	return fmt.Sprintf("%s in %s %s; deleting them would free %s", console.Count(copies, "copy"), console.Count(len(g.groups), "group"), among, console.Size(spare))
-}
-
-func (g *grouping) printGroups() {
-	line := func(first, key string) {
-		m := g.members[key]
-		g.Result(nil, "%-6s  %11s  %8s  %s%s", first, fmt.Sprintf("%dx%d", m.Width, m.Height), console.Size(m.Size), console.Plain(key), m.remark())
-	}
-	for _, group := range g.groups {
-		row := groupRow{[]console.Name{console.Name(group.Keeper)}, []float64{0}, g.spare(group)}
-		line("keep", group.Keeper)
-		for _, m := range group.Copies {
-			row.Keys, row.Distances = append(row.Keys, console.Name(m.Key)), append(row.Distances, m.Distance)
-			line(fmt.Sprintf("%.4f", m.Distance), m.Key)
+func (g *grouping) printGroups(l *library.Library) {
+	for _, group := range l.Groups {
+		first := group.Members[0]
+		row := groupRow{SpareBytes: group.Spare()}
+		for _, m := range group.Members {
+			role := "keep"
+			if m.Keeper != nil {
+				role = fmt.Sprintf("%.4f", m.Match.Distance)
+			}
+			if !g.JSON {
+				size := fmt.Sprintf("%dx%d", m.Width, m.Height)
+				g.Result(nil, "%-6s  %11s  %8s  %s%s", role, size, console.Size(m.Size), console.Plain(m.Key), remark(m, first))
+			}
+			if m.Keeper == nil && m != first {
+				row.Others = append(row.Others, otherRow{console.Name(m.Key), m.Match.Distance, m.Reason})
+				continue
+			}
+			row.Keys = append(row.Keys, console.Name(m.Key))
+			row.Distances = append(row.Distances, m.Match.Distance)
+			row.Keepers = append(row.Keepers, console.Name(cmp.Or(m.Keeper, m.File).Key))
+			row.Reasons = append(row.Reasons, m.Reason)
 		}
 		g.Result(row, "%s", "")
 	}
-	g.Result(nil, "%s", g.summary())
+	g.Result(nil, "%s", summarise(l))
 }
 
-func (m *member) remark() string {
+// reason names a copy's keeper, unless that is the first of its group.
+func reason(m, first *library.Member) string {
+	if m.Keeper != nil && m.Keeper != first.File {
+		return "beside " + console.Plain(m.Keeper.Key) + ": " + m.Reason
+	}
+	return m.Reason
+}
+
+func remark(m, first *library.Member) string {
+	remarks := []string{reason(m, first)}
 	switch {
-	case m.symbolic:
-		return "  (a symbolic link)"
-	case m.where == disk.Gone:
-		return "  (only in the store)"
-	case m.where == disk.Current && m.spare == 0:
-		return "  (has other hard links)"
+	case m.Where == disk.Gone:
+		remarks = append(remarks, "only in the store")
+	case m.Where == disk.Current && m.Spare == 0 && !m.Symbolic:
+		remarks = append(remarks, "has other hard links")
 	}
-	return ""
+	remarks = slices.DeleteFunc(remarks, func(s string) bool { return s == "" })
+	if len(remarks) == 0 {
+		return ""
+	}
+	return "  (" + strings.Join(remarks, "; ") + ")"
 }
 
-func (g *grouping) printPairs() {
-	for _, group := range g.groups {
-		for _, m := range group.Copies {
-			g.Result(pairRow{console.Name(group.Keeper), console.Name(m.Key), m.Distance}, "%.4f\t%s\t%s", m.Distance, console.Plain(group.Keeper), console.Plain(m.Key))
+func (g *grouping) printPairs(l *library.Library) {
+	for _, group := range l.Groups {
+		better := group.Members[0].Key
+		for _, m := range group.Members[1:] {
+			row := reasonedPairRow{pairRow{console.Name(better), console.Name(m.Key), m.Match.Distance}, m.Reason}
+			g.Result(row, "%.4f\t%s\t%s", m.Match.Distance, console.Plain(better), console.Plain(m.Key))
 		}
 	}
 }
 
-// printCopies leaves out keys that are not paths: to rm, they would name files in
-// the current folder that were never compared.
-func (g *grouping) printCopies() {
-	for _, group := range g.groups {
-		for _, m := range group.Copies {
-			if g.members[m.Key].where == disk.Current && g.members[group.Keeper].where == disk.Current {
-				g.Keyed(m.Key, copyRow{console.Name(m.Key), console.Name(group.Keeper)}, "%s", console.Plain(m.Key))
-			} else {
-				g.Warn("not listed: %s or its keeper is not a file on disk", console.Plain(m.Key))
-			}
+// printCopies checks each copy and its keeper, and prints it at once. It leaves out keys
+// that are not paths: to rm, they would name files that were never compared.
+func (g *grouping) printCopies(l *library.Library) error {
+	offers := library.Offers(l.Groups)
+	plan := l.NewPlan(offers)
+	for _, offer := range offers {
+		along, err := plan.Clear(g.ctx, offer)
+		if g.ctx.Err() != nil {
+			return g.ctx.Err()
+		}
+		key := offer.Copy.Key
+		if err != nil {
+			g.Skip("not listed: %s: %v", console.Plain(key), err)
+			continue
+		}
+		for _, path := range along {
+			g.Keyed(path, copyRow{Key: console.Name(path), With: console.Name(key)}, "%s", console.Plain(path))
+		}
+		g.Keyed(key, copyRow{Key: console.Name(key), Keeper: console.Name(offer.Keeper.Key), Reason: offer.Reason}, "%s", console.Plain(key))
+		if err := g.Flush(); err != nil {
+			return err
 		}
 	}
+	unlisted := -len(offers)
+	for _, group := range l.Groups {
+		unlisted += len(group.Copies())
+	}
+	if unlisted > 0 {
+		g.Warn("not listed: %s that only the store has", console.Count(unlisted, "copy"))
+	}
+	return nil
 }
 
-func (g *grouping) page() *page.Page {
-	p := &page.Page{Title: "Duplicates", Summary: g.summary() + "; threshold " + g.threshold.String()}
-	for _, group := range g.groups {
-		s := &page.Section{Lead: &page.Figure{Key: group.Keeper, Role: "keep"}}
-		if g.allPairs {
+func (g *grouping) writePage(l *library.Library) error {
+	if g.html == "" {
+		return nil
+	}
+	p := &page.Page{Title: "Duplicates", Summary: summarise(l) + "; threshold " + g.threshold.String()}
+	for _, group := range l.Groups {
+		first := group.Members[0]
+		s := &page.Section{Lead: &page.Figure{Key: first.Key, Role: "keep", Reason: first.Reason}}
+		if g.AllPairs {
 			s.Lead.Role = "better"
 		} else {
-			s.Note = console.Size(g.spare(group)) + " to free"
+			s.Note = console.Size(group.Spare()) + " to free"
 		}
-		for _, m := range group.Copies {
-			s.Add(m, m.Stored, m.Query)
+		for _, m := range group.Members[1:] {
+			var ofFirst db.Rect
+			if m.Keeper == nil || m.Keeper == first.File {
+				ofFirst = m.Match.Stored
+			}
+			f := s.Add(m.Match, ofFirst, m.Match.Query)
+			f.Reason = reason(m, first)
+			if m.Keeper == nil {
+				f.Keeps = true
+				f.Role += ": keep"
+			}
 		}
 		p.Sections = append(p.Sections, s)
 	}
-	return p
+	return l.Store.View(g.ctx, func(tx *db.Txn) error { return p.Write(g.ctx, l.Decoder, tx, g.html) })
 }

@@ -1,16 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/catalogue"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 )
 
@@ -131,7 +130,11 @@ func (a *app) rmCommand() *cobra.Command {
 		return a.changing(func(store *db.DB) error {
 			removed := 0
 			defer func() { a.Result(nil, "removed %s", console.Count(removed, "image")) }()
-			return a.removeAll(store, keys, func(key string) {
+			found, err := a.stored(store, keys)
+			if err != nil {
+				return err
+			}
+			return catalogue.Remove(a.ctx, store, found, func(key string) {
 				a.Result(keyRow{console.Name(key)}, "")
 				removed++
 			})
@@ -139,37 +142,9 @@ func (a *app) rmCommand() *cobra.Command {
 	})
 }
 
-// removeAll commits in small groups, which fit in what a full disk leaves, and
-// compacts when that is used up.
-func (a *app) removeAll(store *db.DB, keys []string, removed func(key string)) error {
-	for group := range slices.Chunk(keys, 64) {
-		gone, err := a.stored(store, group)
-		if err != nil {
-			return err
-		}
-		remove := func(tx *db.Txn) (err error) {
-			for _, key := range gone {
-				err = cmp.Or(err, tx.Delete(key))
-			}
-			return err
-		}
-		if err = store.Update(a.ctx, remove); errors.Is(err, db.ErrDiskFull) {
-			if err = store.Compact(a.ctx); err == nil || errors.Is(err, db.ErrDiskFull) { // it may have freed enough
-				err = store.Update(a.ctx, remove)
-			}
-		}
-		if err != nil {
-			return err
-		}
-		for _, key := range gone {
-			removed(key)
-		}
-	}
-	return nil
-}
-
 // stored resolves keys, each to a different image, and skips those that name none.
 func (a *app) stored(store *db.DB, keys []string) (found []string, err error) {
+	seen := map[string]bool{}
 	err = store.View(a.ctx, func(tx *db.Txn) error {
 		for _, key := range keys {
 			switch key, err := resolve(tx, key); {
@@ -177,7 +152,8 @@ func (a *app) stored(store *db.DB, keys []string) (found []string, err error) {
 				a.Skip("%v", err)
 			case err != nil:
 				return err
-			case !slices.Contains(found, key):
+			case !seen[key]:
+				seen[key] = true
 				found = append(found, key)
 			}
 		}

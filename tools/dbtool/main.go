@@ -15,13 +15,16 @@ import (
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/axialdb/axialdb/codec"
 	_ "github.com/axialdb/axialdb/codec/raster/heif" // HEIC and AVIF
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/catalogue"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/disk"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/page"
@@ -33,9 +36,13 @@ func main() { os.Exit(run()) }
 func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal kills
-
 	a := &app{ctx: ctx, Console: console.New(), memory: defaultMemory}
+	disarm := context.AfterFunc(ctx, func() {
+		stop() // a second signal kills
+		a.exitAfterGrace()
+	})
+	defer disarm()
+
 	cmd, err := a.rootCommand().ExecuteC()
 	switch err = errors.Join(err, a.Flush()); {
 	case err != nil && !a.started:
@@ -52,6 +59,19 @@ func run() int {
 	return 1
 }
 
+// grace is how long a command has to tidy up after Ctrl-C. Almost all work stops within
+// a tenth of it. The rest, such as a read from a pipe or a dead mount, is safe to kill.
+const grace = time.Second
+
+func (a *app) exitAfterGrace() {
+	time.Sleep(grace)
+	a.Warn("interrupted")
+	if dir := a.temporary.Load(); dir != nil {
+		_ = os.RemoveAll(*dir)
+	}
+	os.Exit(1)
+}
+
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "dbtool",
@@ -62,6 +82,7 @@ Results go to standard output, and progress and skipped files to standard error.
 The exit status is 0 when done, with or without matches; 1 if it failed or skipped
 an image; and 2 for wrong usage.`,
 		Example: `  dbtool dupes ~/Pictures
+  dbtool clean --into ~/copies ~/Pictures
   dbtool add --db photos.db --index-only ~/Pictures
   dbtool similar --db photos.db download.jpg`,
 		Version:       version(),
@@ -70,6 +91,7 @@ an image; and 2 for wrong usage.`,
 	}
 	root.PersistentFlags().StringVar(&a.dir, "db", "", "the store is in the folder `DIR`")
 	root.PersistentFlags().BoolVar(&a.JSON, "json", false, "print JSON Lines")
+	root.PersistentFlags().DurationVar(&a.options.LockWait, "wait", 0, "wait for a store that is in use, for up to a `TIME` such as 30s")
 	_ = root.MarkPersistentFlagDirname("db")
 	cobra.EnableCommandSorting = false
 	group := func(title string, commands ...*cobra.Command) {
@@ -79,7 +101,8 @@ an image; and 2 for wrong usage.`,
 			root.AddCommand(cmd)
 		}
 	}
-	group("Find:", a.dupesCommand(), a.similarCommand(), a.nearestCommand(), a.queryCommand())
+	group("Clean up:", a.dupesCommand(), a.reviewCommand(), a.cleanCommand())
+	group("Find:", a.similarCommand(), a.nearestCommand(), a.queryCommand())
 	group("Store:", a.addCommand(), a.lsCommand(), a.getCommand(), a.rmCommand(), a.exportCommand())
 	group("Inspect:", a.compareCommand(), a.showCommand(), a.featuresCommand(), a.statsCommand())
 	group("Maintain:", a.trainCommand(), a.compactCommand(), a.backupCommand(), a.restoreCommand(),
@@ -106,6 +129,9 @@ type app struct {
 	exclude walk.Globs
 	options db.Options
 	memory  byteSize
+	keeping catalogue.Keeping
+
+	temporary atomic.Pointer[string] // a folder to remove on any exit
 }
 
 // action gives a command its work, which needs --db.
@@ -130,21 +156,30 @@ func (a *app) start() error {
 	if a.options.MaxPixels < 0 || a.options.MaxFileSize > math.MaxInt32 {
 		return errors.New("--max-pixels must not be negative, and --max-file-size must be under 2GiB")
 	}
-	if a.started = true; a.html != "" {
+	if a.options.LockWait < 0 {
+		return errors.New("--wait must not be negative")
+	}
+	a.started = true
+	if a.html != "" {
 		return page.Output.Check(a.html)
 	}
 	return nil
 }
 
-func (a *app) withTemporaryStore(use func(*db.DB) error) (err error) {
-	if a.dir, err = os.MkdirTemp("", "dbtool"); err != nil {
+func (a *app) withTemporaryStore(use func(*db.DB) error) error {
+	dir, err := os.MkdirTemp("", "dbtool")
+	if err != nil {
 		return err
 	}
-	a.options.IndexOnly = true
-	return errors.Join(a.withStore(use), os.RemoveAll(a.dir))
+	a.temporary.Store(&dir)
+	a.dir = dir
+	a.keeping = catalogue.IndexOnly
+	return errors.Join(a.withStore(use), os.RemoveAll(dir))
 }
 
+// withStore is the one place where a store is opened.
 func (a *app) withStore(use func(*db.DB) error) error {
+	a.options.WorkMemory = a.memory.forWork()
 	store, err := db.Open(a.dir, &a.options)
 	if err != nil {
 		return err
@@ -160,6 +195,7 @@ func (a *app) reading(use func(*db.DB) error) error {
 
 // changing opens a store that exists, for writing.
 func (a *app) changing(use func(*db.DB) error) error {
+	a.options.ReadOnly = false
 	a.options.MustExist = true
 	return a.withStore(use)
 }
@@ -172,6 +208,9 @@ func (a *app) viewing(use func(*db.DB, *db.Txn) error) error {
 
 const defaultMemory = 1 << 30
 
+// forWork is the part of --memory for decoding. The rest is for the files.
+func (b byteSize) forWork() int64 { return int64(b)/4*3 + 1 }
+
 func (a *app) newDecoder(store *db.DB) *disk.Decoder {
-	return disk.NewDecoder(a.Console, store, a.options, int64(a.memory))
+	return disk.NewDecoder(a.Console, store, a.options, max(int64(a.memory)-a.memory.forWork(), 1))
 }

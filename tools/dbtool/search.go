@@ -195,7 +195,6 @@ func (s *search) answer(ctx context.Context, d *disk.Decoder, tx *db.Txn, in wal
 	if query == nil || err != nil {
 		return new(answer), err
 	}
-	defer query.Release()
 	found := &answer{query: in.Path}
 	options := []db.SearchOption{db.Prefix(s.prefix), db.Limit(s.most())}
 	if s.model != nil {
@@ -204,16 +203,16 @@ func (s *search) answer(ctx context.Context, d *disk.Decoder, tx *db.Txn, in wal
 	if s.explain {
 		options = append(options, db.Explain(&found.explanation))
 	}
-	if found.matches, err = s.find(tx, query.Image, options...); errors.Is(err, db.ErrCorrupt) {
+	if found.matches, err = s.find(tx, query, options...); errors.Is(err, db.ErrCorrupt) {
 		s.SkipFile(in.Path, err)
 	} else if err != nil {
 		return nil, err
 	}
 	if s.html != "" && len(found.matches) > 0 {
-		info := query.Image.Info()
+		info := query.Info()
 		found.section = &page.Section{Lead: &page.Figure{Key: in.Path, Role: "query", Outside: &info}}
 		for _, m := range found.matches {
-			found.section.Add(m, m.Query, m.Stored).Layers = s.layersOf(d.Store, tx, query.Image, m.Key)
+			found.section.Add(m, m.Query, m.Stored).Layers = s.layersOf(d.Store, tx, query, m.Key)
 		}
 	}
 	return found, nil

@@ -55,7 +55,7 @@ func (a *app) showCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			where, _ := disk.Locate(store, tx, info)
+			where, _ := disk.Locate(a.ctx, info)
 			a.show(showRow{factsOf(info, analysis), where, analysis.Signatures, analysis.Coefficients, analysis.Features})
 			return nil
 		})

@@ -87,7 +87,7 @@ type Config struct {
 
 // Open reads the head. Call Start before anything else.
 func Open(ctx context.Context, config Config) (*Pipeline, error) {
-	config.Workshop = cmp.Or(config.Workshop, content.NewWorkshop(raster.Limits{}))
+	config.Workshop = cmp.Or(config.Workshop, content.NewWorkshop(raster.Limits{}, 0))
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
 	if config.Features == nil {
 		config.Features = content.Builtin()

@@ -15,18 +15,21 @@ import (
 // limit on memory: a call waits until there is room for it.
 type Workshop struct {
 	Limits raster.Limits
+	budget int64 // the size of memory
 	memory *semaphore.Weighted
 }
 
-// NewWorkshop takes limits that are not negative.
-func NewWorkshop(limits raster.Limits) *Workshop {
+// NewWorkshop takes limits that are not negative. A budget, if not 0, is shared in place of
+// a greater MaxMemory.
+func NewWorkshop(limits raster.Limits, budget int64) *Workshop {
 	limits.MaxMemory = cmp.Or(limits.MaxMemory, raster.DefaultMaxMemory)
-	return &Workshop{limits, semaphore.NewWeighted(limits.MaxMemory)}
+	budget = min(cmp.Or(budget, limits.MaxMemory), limits.MaxMemory)
+	return &Workshop{limits, budget, semaphore.NewWeighted(budget)}
 }
 
 // Within runs work once there is room for some bytes.
 func (w *Workshop) Within(ctx context.Context, bytes int64, work func() error) error {
-	bytes = min(bytes, w.Limits.MaxMemory)
+	bytes = min(bytes, w.budget)
 	if err := w.memory.Acquire(ctx, bytes); err != nil {
 		return err
 	}

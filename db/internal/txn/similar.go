@@ -26,7 +26,12 @@ func (tx *Txn) Similar(query *content.Picture, threshold float64, anyOrientation
 // It leaves the key empty.
 func Compare(query *feature.Query, stored *raster.Raster, threshold float64) (Match, bool) {
 	m, ok := query.Compare(stored, threshold)
-	return Match{Distance: m.Distance, Orientation: m.Orientation, Query: m.Query, Stored: m.Stored}, ok
+	return MatchOf("", m), ok
+}
+
+// MatchOf gives a key to the match of two rasters.
+func MatchOf(key string, m feature.Match) Match {
+	return Match{Key: key, Distance: m.Distance, Orientation: m.Orientation, Query: m.Query, Stored: m.Stored}
 }
 
 // copies is the criterion of Similar.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/companion"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/walk"
 )
@@ -36,103 +37,97 @@ func (b *budget) Take(ctx context.Context, n int64) (release func(), err error) 
 	return func() { b.free.Release(n) }, nil
 }
 
-// A Decoder reads image files within --memory. A quarter is for the files and
-// the images made from them, and the rest for the work of decoding.
+// A Decoder reads image files within --memory.
 type Decoder struct {
 	*console.Console
 	Store       *db.DB
 	options     db.Options
 	Files, Work *budget
 
+	// Lenient only counts the files whose formats are not read, and does not fail for them.
+	Lenient bool
+
 	mu     sync.Mutex
 	unread map[string]int // files met in folders, by why their kind is not read
 }
 
-// NewDecoder shares out memory bytes.
-func NewDecoder(c *console.Console, store *db.DB, options db.Options, memory int64) *Decoder {
+// NewDecoder holds at most some bytes of files at once, and decodes within options.WorkMemory.
+func NewDecoder(c *console.Console, store *db.DB, options db.Options, files int64) *Decoder {
 	return &Decoder{
 		Console: c, Store: store, options: options, unread: map[string]int{},
-		Files: newBudget(memory/4 + 1), Work: newBudget(memory/4*3 + 1),
+		Files: newBudget(files), Work: newBudget(options.WorkMemory),
 	}
 }
-
-// A Decoded image holds part of the budget until it is released.
-type Decoded struct {
-	Path    string
-	Image   *db.Image
-	Memory  int64
-	Release func()
-}
-
-// imageMemory is about what a db.Image takes besides its file.
-const imageMemory = 64 << 10
 
 // Decode reports a bad file itself, and then returns nil and no error.
-func (d *Decoder) Decode(ctx context.Context, in walk.Input) (*Decoded, error) {
-	img, err := d.read(ctx, in)
-	if err == nil || ctx.Err() != nil {
-		return img, ctx.Err()
+func (d *Decoder) Decode(ctx context.Context, in walk.Input) (*db.Image, error) {
+	release, err := d.Files.Take(ctx, in.Size)
+	if err != nil {
+		return nil, err
 	}
-	if in.Expected || !errors.Is(err, db.ErrNotImage) && !errors.Is(err, fs.ErrNotExist) && !d.oneOfMany(err) {
+	defer release()
+	var img *db.Image
+	data, err := d.read(in)
+	if err == nil {
+		img, err = d.Store.DecodeContext(ctx, data)
+	}
+	if err != nil && ctx.Err() == nil {
+		d.Refuse(in, err)
+	}
+	return img, ctx.Err()
+}
+
+// Refuse reports a file that could not be read as an image, if anybody would expect it to be one.
+func (d *Decoder) Refuse(in walk.Input, err error) {
+	unexpected := !in.Expected && (errors.Is(err, db.ErrNotImage) || errors.Is(err, fs.ErrNotExist))
+	if !unexpected && !d.onlyCounted(in, err) {
 		d.SkipFile(in.Path, err)
 	}
-	return nil, nil
 }
 
 // namedOfKind is how many files of a kind that is not read are named. A library
 // can hold thousands of raw files, which would bury the damaged images.
 const namedOfKind = 10
 
-func (d *Decoder) oneOfMany(err error) bool {
-	if !errors.Is(err, db.ErrUnsupportedImage) {
+func (d *Decoder) onlyCounted(in walk.Input, err error) bool {
+	if !errors.Is(err, db.ErrUnsupportedImage) || in.Expected && !d.Lenient {
 		return false
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.unread[err.Error()]++
-	return d.unread[err.Error()] > namedOfKind
+	return d.Lenient || d.unread[err.Error()] > namedOfKind
 }
 
-// Finish reports the files that decode only counted.
+// Finish reports the files that were only counted.
 func (d *Decoder) Finish() {
 	for _, why := range slices.Sorted(maps.Keys(d.unread)) {
-		if more := d.unread[why] - namedOfKind; more > 0 {
+		if d.Lenient {
+			d.Warn("%s not read: %s", console.Count(d.unread[why], "file"), why)
+		} else if more := d.unread[why] - namedOfKind; more > 0 {
 			d.Skip("%s: %s", console.Count(more, "more file"), why)
 		}
 	}
 }
 
-var fileBuffers = sync.Pool{New: func() any { return new([]byte) }}
+// ReadFile returns a file that should be an image.
+func (d *Decoder) ReadFile(path string) ([]byte, error) {
+	return d.read(walk.Input{Path: path, Expected: true})
+}
 
-func (d *Decoder) read(ctx context.Context, in walk.Input) (*Decoded, error) {
-	f, info, err := d.open(in)
+func (d *Decoder) read(in walk.Input) ([]byte, error) {
+	f, err := d.Open(in)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close() //nolint:errcheck // only read
-	out, size := &Decoded{Path: in.Path, Memory: imageMemory}, info.Size()
-	if !d.options.IndexOnly {
-		out.Memory += 2 * size // the image's copy, and the commit's
-	}
-	if out.Release, err = d.Files.Take(ctx, out.Memory+size); err != nil {
-		return nil, err
-	}
-	buffer := fileBuffers.Get().(*[]byte)
-	defer fileBuffers.Put(buffer)
-	*buffer = slices.Grow((*buffer)[:0], int(size))[:size]
-	if _, err = io.ReadFull(f, *buffer); err == nil {
-		out.Image, err = d.decodeData(ctx, *buffer)
-	}
-	if err != nil || d.options.IndexOnly {
-		// Without its file an image is small, and few can wait for a commit.
-		out.Release()
-		out.Release, out.Memory = func() {}, 0
-	}
+	info, err := f.Stat()
 	if err != nil {
 		return nil, err
 	}
-	out.Image = out.Image.WithModTime(info.ModTime()) // from before the reading, so a change during it shows
-	return out, nil
+	data := make([]byte, info.Size())
+	_, err = io.ReadFull(f, data)
+	return data, err
 }
 
 // Limits returns those of the options.
@@ -140,46 +135,36 @@ func (d *Decoder) Limits() raster.Limits {
 	return raster.Limits{MaxPixels: d.options.MaxPixels, MaxFileSize: d.options.MaxFileSize}
 }
 
-// open refuses what it can without reading it all: a folder may hold films and
+// Open refuses what it can without reading it all: a folder may hold films and
 // raw files.
-func (d *Decoder) open(in walk.Input) (*os.File, fs.FileInfo, error) {
+func (d *Decoder) Open(in walk.Input) (*os.File, error) {
 	f, info, err := openRegular(in.Path)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	const sniffed = 16 << 10
-	if info.Size() > 1<<20 || !in.Expected && info.Size() > sniffed {
-		start := make([]byte, sniffed)
-		if _, err = f.ReadAt(start, 0); err == nil {
-			_, kind := raster.Inspect(start, raster.Limits{})
-			if errors.Is(kind, db.ErrNotImage) || !in.Expected && errors.Is(kind, db.ErrUnsupportedImage) {
-				err = kind
-			}
+	if info.Size() > 1<<20 || !in.Expected {
+		start := make([]byte, min(sniffed, info.Size()))
+		_, err = f.ReadAt(start, 0)
+		if err == nil {
+			err = refusal(start, in)
 		}
 	}
 	if limit := d.options.MaxFileSize; err == nil && info.Size() > limit {
 		err = fmt.Errorf("%w: the file has %d bytes, and --max-file-size is %d", db.ErrImageTooLarge, info.Size(), limit)
 	}
 	if err != nil {
-		return nil, nil, errors.Join(err, f.Close())
+		return nil, errors.Join(err, f.Close())
 	}
-	return f, info, nil
+	return f, nil
 }
 
-// RoomToDecode waits for the memory that decoding a file takes.
-func (d *Decoder) RoomToDecode(ctx context.Context, data []byte) (release func(), err error) {
-	header, err := raster.Inspect(data, d.Limits())
-	if err != nil {
-		return nil, err
+// refusal returns the error that the start of a file is enough for. A raw file's start
+// does not show whether it has a picture that can be read.
+func refusal(start []byte, in walk.Input) error {
+	_, err := raster.Inspect(start, raster.Limits{})
+	if errors.Is(err, db.ErrNotImage) || errors.Is(err, db.ErrUnsupportedImage) && !in.Expected && !companion.IsRaw(in.Path) {
+		return err
 	}
-	return d.Work.Take(ctx, header.Memory)
-}
-
-func (d *Decoder) decodeData(ctx context.Context, data []byte) (*db.Image, error) {
-	release, err := d.RoomToDecode(ctx, data)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	return d.Store.Decode(data)
+	return nil
 }

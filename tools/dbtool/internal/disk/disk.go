@@ -28,20 +28,23 @@ const (
 	Hidden   Presence = "unreadable"
 )
 
+// NamesFile reports whether a key is the path that add gave a file.
+func NamesFile(info db.Info) bool { return filepath.IsAbs(info.Key) && !info.ModTime.IsZero() }
+
 // Locate looks for an image's file. It describes one that is current.
-func Locate(store *db.DB, tx *db.Txn, info db.Info) (Presence, fs.FileInfo) {
+func Locate(ctx context.Context, info db.Info) (Presence, fs.FileInfo) {
 	if !filepath.IsAbs(info.Key) {
 		return NotAFile, nil
 	}
 	file, err := os.Stat(info.Key)
 	switch was := StampOf(info); {
-	case err != nil && info.ModTime.IsZero():
+	case err != nil && !NamesFile(info):
 		return NotAFile, nil
 	case walk.IsGone(err):
 		return Gone, nil
 	case err != nil:
 		return Hidden, nil
-	case file.Mode().IsRegular() && (walk.StampOf(file) == was || file.Size() == was.Size && SameBytes(store, tx, info.Key)):
+	case file.Mode().IsRegular() && (walk.StampOf(file) == was || file.Size() == was.Size && sameBytes(ctx, info)):
 		return Current, file
 	}
 	return Changed, nil
@@ -50,13 +53,7 @@ func Locate(store *db.DB, tx *db.Txn, info db.Info) (Presence, fs.FileInfo) {
 // Contents returns the file on disk if it is current, and else the stored one.
 func (d *Decoder) Contents(tx *db.Txn, info db.Info, where Presence) ([]byte, error) {
 	if where == Current {
-		f, file, err := d.open(walk.Input{Path: info.Key, Expected: true})
-		if err != nil {
-			return nil, err
-		}
-		data := make([]byte, file.Size())
-		_, err = io.ReadFull(f, data)
-		return data, errors.Join(err, f.Close())
+		return d.ReadFile(info.Key)
 	}
 	if info.IndexOnly {
 		return nil, errors.New("the file is neither stored nor on disk as it was added")
@@ -68,18 +65,10 @@ func (d *Decoder) Contents(tx *db.Txn, info db.Info, where Presence) ([]byte, er
 	return img.Bytes(), nil
 }
 
-// SameBytes reports whether the file at a key is the one that was added.
-func SameBytes(store *db.DB, tx *db.Txn, key string) bool {
-	img, err := tx.Get(key)
-	if err != nil {
-		return false
-	}
-	stored, err := store.Analyse(img)
-	if err != nil {
-		return false
-	}
-	digest, err := Digest(context.Background(), key)
-	return err == nil && digest == stored.SHA256
+// sameBytes reports whether the file at a key is the one that was added.
+func sameBytes(ctx context.Context, info db.Info) bool {
+	digest, err := Digest(ctx, info.Key)
+	return err == nil && digest == info.SHA256
 }
 
 // Digest returns the SHA-256 of a regular file.

@@ -39,6 +39,8 @@ type Section struct {
 type Figure struct {
 	Key    string
 	Role   string // or else, a match's number
+	Keeps  bool   // it is not to be deleted
+	Reason string
 	Match  *db.Match
 	Parts  []part
 	Layers []db.Measure
@@ -65,9 +67,19 @@ func (s *Section) Add(m db.Match, ofLead, ofMatch db.Rect) *Figure {
 // outline marks a part, unless it is nothing or all but the whole.
 func (f *Figure) outline(r db.Rect, label string) {
 	const mostParts = 8 // more would hide the picture
-	if width, height := r.X1-r.X0, r.Y1-r.Y0; width > 0 && min(width, height) < 0.98 && len(f.Parts) < mostParts {
-		f.Parts = append(f.Parts, part{label, 100 * r.X0, 100 * r.Y0, 100 * width, 100 * height})
+	if Outline(r) != "" && len(f.Parts) < mostParts {
+		f.Parts = append(f.Parts, part{label, 100 * r.X0, 100 * r.Y0, 100 * (r.X1 - r.X0), 100 * (r.Y1 - r.Y0)})
 	}
+}
+
+// Outline returns the corners of a part as SVG's points, in fractions of the picture. It is
+// empty for nothing, and for all but the whole.
+func Outline(r db.Rect) string {
+	const nearlyWhole = 0.98
+	if r.X1 <= r.X0 || min(r.X1-r.X0, r.Y1-r.Y0) >= nearlyWhole {
+		return ""
+	}
+	return fmt.Sprintf("%.3f,%.3f %.3[3]f,%.3[2]f %.3[3]f,%.3[4]f %.3[1]f,%.3[4]f", r.X0, r.Y0, r.X1, r.Y1)
 }
 
 // Write draws the pictures, and writes the page to path.

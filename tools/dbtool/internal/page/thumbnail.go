@@ -43,21 +43,22 @@ func fit(info db.Info, side int) (width, height int) {
 
 // newThumbnail draws the stored image under a key, or the outside file at it.
 func newThumbnail(ctx context.Context, d *disk.Decoder, tx *db.Txn, key string, outside *db.Info, side int) *Thumbnail {
-	t, where := new(Thumbnail), disk.Current
+	t := new(Thumbnail)
+	var img image.Image
 	var err error
 	if outside != nil {
 		t.Info = *outside
 		t.Info.Key = key
-	} else if t.Info, err = tx.Stat(key); err == nil {
-		where, _ = disk.Locate(d.Store, tx, t.Info)
-	}
-	if t.ShownWidth, t.ShownHeight = fit(t.Info, shownSide); err == nil {
-		t.Source, err = draw(ctx, d, tx, t.Info, where, side)
-	}
-	if err != nil && outside == nil { // the store still has a small picture
-		if img, failed := tx.Get(key); failed == nil {
-			t.Source, err = source(img.Picture())
+		img, err = drawFile(ctx, d, tx, t.Info, disk.Current, side)
+	} else {
+		t.Info, err = tx.Stat(key)
+		if err == nil {
+			img, err = DrawStored(ctx, d, tx, t.Info, side)
 		}
+	}
+	t.ShownWidth, t.ShownHeight = fit(t.Info, shownSide)
+	if err == nil {
+		t.Source, err = source(img)
 	}
 	if err != nil {
 		t.Lacking = "No picture: " + err.Error()
@@ -66,31 +67,58 @@ func newThumbnail(ctx context.Context, d *disk.Decoder, tx *db.Txn, key string, 
 	return t
 }
 
-func draw(ctx context.Context, d *disk.Decoder, tx *db.Txn, info db.Info, where disk.Presence, side int) (template.HTMLAttr, error) {
+// DrawStored draws a stored image from its file, or else from the small picture that the store has.
+func DrawStored(ctx context.Context, d *disk.Decoder, tx *db.Txn, info db.Info, side int) (image.Image, error) {
+	where, _ := disk.Locate(ctx, info)
+	drawn, err := drawFile(ctx, d, tx, info, where, side)
+	if err == nil {
+		return drawn, nil
+	}
+	stored, err := tx.Get(info.Key)
+	if err != nil {
+		return nil, err
+	}
+	return d.Store.Thumbnail(ctx, stored.WithoutFile(), side)
+}
+
+func drawFile(ctx context.Context, d *disk.Decoder, tx *db.Txn, info db.Info, where disk.Presence, side int) (image.Image, error) {
 	release, err := d.Files.Take(ctx, int64(info.Size))
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer release()
 	data, err := d.Contents(tx, info, where)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	done, err := d.RoomToDecode(ctx, data)
+	return Draw(ctx, d, data, info, side)
+}
+
+// Draw decodes a file with no side longer than side. What is transparent lies on a grey
+// chequerboard, where black and white both show.
+func Draw(ctx context.Context, d *disk.Decoder, data []byte, info db.Info, side int) (*image.YCbCr, error) {
+	const squares, darkSquare, lighter = 16, 160, 40
+	side = max(min(side, max(info.Width, info.Height)), 1)
+	width, height := fit(info, side)
+	view := raster.View{Width: width, Height: height}
+	header, err := raster.InspectView(data, view, d.Limits())
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	defer done()
-	width, height := fit(info, min(side, max(info.Width, info.Height)))
-	p, err := raster.DecodePicture(data, width, height, d.Limits())
+	release, err := d.Work.Take(ctx, header.Memory)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	for i, alpha := range p.Alpha { // on a grey chequerboard, where black and white both show
-		ground := 160 + 40*((i%width*16/side+i/width*16/side)%2)
+	defer release()
+	p, err := raster.DecodeView(ctx, data, view, d.Limits())
+	if err != nil {
+		return nil, err
+	}
+	for i, alpha := range p.Alpha {
+		ground := darkSquare + lighter*((i%width*squares/side+i/width*squares/side)%2)
 		p.Y[i] = uint8(min(int(p.Y[i])+ground*int(255-alpha)/255, 255))
 	}
-	return source(&image.YCbCr{Y: p.Y, Cb: p.Cb, Cr: p.Cr, YStride: width, CStride: width, Rect: image.Rect(0, 0, width, height)})
+	return &image.YCbCr{Y: p.Y, Cb: p.Cb, Cr: p.Cr, YStride: width, CStride: width, Rect: image.Rect(0, 0, width, height)}, nil
 }
 
 func source(img image.Image) (template.HTMLAttr, error) {

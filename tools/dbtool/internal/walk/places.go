@@ -106,13 +106,14 @@ func (g *Globs) Set(glob string) error {
 
 var literal = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
 
-func (g Globs) match(name string) bool {
+// Match reports whether a path itself is excluded, whatever its folders.
+func (g Globs) Match(name string) bool {
 	return slices.ContainsFunc(g, func(glob string) bool { return doublestar.MatchUnvalidated(glob, filepath.ToSlash(name)) })
 }
 
 // placeOfFile goes by a file's own name, whatever its folder.
 func (g Globs) placeOfFile(file, base string) Place {
-	if g.match(file) {
+	if g.Match(file) {
 		return Excluded
 	}
 	if base[0] != '.' && base[0] != '~' {
@@ -126,11 +127,15 @@ func (g Globs) placeOfFile(file, base string) Place {
 	return ""
 }
 
-// placeOfFolder goes by a folder's own name and marks, whatever it lies in.
 func (g Globs) placeOfFolder(folder string) Place {
-	if g.match(folder) {
+	if g.Match(folder) {
 		return Excluded
 	}
+	return PlaceOf(folder)
+}
+
+// PlaceOf returns the place that a folder is, whatever it lies in.
+func PlaceOf(folder string) Place {
 	name := strings.ToLower(filepath.Base(folder))
 	withParent := strings.ToLower(filepath.Base(filepath.Dir(folder))) + "/" + name
 	for _, place := range []Place{Bin, Cache, Snapshot, Private} {

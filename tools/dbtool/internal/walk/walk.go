@@ -26,7 +26,7 @@ type Input struct {
 	// named like an image. If it is not one, it is passed over in silence.
 	Expected bool
 
-	Link bool // it was met in a folder, as a symbolic link
+	Link bool // it is a symbolic link
 }
 
 // An Identity is equal for all the names of one file.
@@ -69,6 +69,19 @@ func Within(folder string) string {
 
 // Holds reports whether a path is a root, or lies in it.
 func Holds(root, path string) bool { return path == root || strings.HasPrefix(path, Within(root)) }
+
+// Resolve returns an absolute path without links, of a file that need not exist.
+func Resolve(path string) string {
+	path, _ = filepath.Abs(path)
+	resolved, err := filepath.EvalSymlinks(path)
+	if err == nil {
+		return resolved
+	}
+	if filepath.Dir(path) == path {
+		return path
+	}
+	return filepath.Join(Resolve(filepath.Dir(path)), filepath.Base(path))
+}
 
 // IsGone reports whether an error says that there is no such file.
 func IsGone(err error) bool { return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) }
@@ -121,7 +134,9 @@ func (w *walker) root(path string) {
 		return
 	}
 	if !info.IsDir() {
-		w.file(Input{Path: path, Stamp: StampOf(info), Expected: true})
+		entry, err := os.Lstat(path)
+		link := err == nil && entry.Mode()&fs.ModeSymlink != 0
+		w.file(Input{Path: path, Stamp: StampOf(info), Expected: true, Link: link})
 		return
 	}
 	w.folder(path, info, w.mountsAbove(path))
@@ -131,7 +146,7 @@ func (w *walker) root(path string) {
 func (w *walker) mountsAbove(folder string) uint64 {
 	parent := filepath.Dir(folder)
 	device := DeviceOf(parent)
-	if parent != folder && device != w.mountsAbove(parent) {
+	if parent != filepath.Dir(parent) && device != w.mountsAbove(parent) {
 		w.Mounts[parent] = device
 	}
 	return device
