@@ -3,9 +3,12 @@
 //
 //	import _ "github.com/axialdb/axialdb/codec/raster/heif"
 //
+// Callers may rely on that, and on DecodeByThumbnail.
+//
 // It links libheif with libde265, which are under the LGPL, and libavif with
 // libaom, all compiled to WebAssembly. Those copies are used even where the
-// system has its own, so a file has one raster everywhere.
+// system has its own, so a file has one raster everywhere. A program whose go.mod
+// selects later versions of the gen2brain modules gets their decoders instead.
 //
 // The container is read here, and the libraries get one coded tile at a time.
 // That bounds memory, and applies alpha, crop, rotation and mirroring alike in
@@ -15,6 +18,7 @@ package heif
 import (
 	"hash"
 	"image"
+	"io"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/bitstream"
 	"github.com/axialdb/axialdb/codec/raster/internal/bmff"
@@ -59,7 +63,8 @@ func open(data []byte) (*source.File, error) {
 		Depth: first.depth, Colour: f.colour.space(),
 		// Encoders keep red, green and blue as they are only when asked to lose nothing.
 		Lossless: first.matrix == matrixGBR && !first.subsampled && first.depth == 8,
-		Memory:   source.Fixed(compilerMemory + memory + 4*int64(len(data))), Paint: f.paint, Later: c.later,
+		Memory:   source.Fixed(compilerMemory + memory + 4*int64(len(data))), Paint: f.paint,
+		Later: func(h hash.Hash) (int, error) { return c.later(h), nil },
 	}, nil
 }
 
@@ -157,16 +162,16 @@ func (f *file) paint(c *canvas.Canvas) error {
 }
 
 // later digests the frames of a sequence, or else the file's other pictures.
-func (c *container) later(h hash.Hash) (n int, _ error) {
+func (c *container) later(h io.Writer) (n int) {
 	r, _, _ := versioned(c.top.Find("moov", "trak", "mdia", "minf", "stbl", "stsz"))
 	r.Skip(32)
 	if frames := r.Bits(32); frames > 1 {
 		for _, b := range c.top {
 			if b.Kind == "mdat" {
-				h.Write(b.Body)
+				_, _ = h.Write(b.Body) // a hash never fails
 			}
 		}
-		return frames - 1, nil
+		return frames - 1
 	}
 	seen := map[*item]bool{}
 	for _, it := range c.items {
@@ -176,10 +181,10 @@ func (c *container) later(h hash.Hash) (n int, _ error) {
 		for _, part := range append([]*item{it}, it.inputs...) {
 			if !seen[part] {
 				seen[part] = true
-				h.Write(part.data())
+				_, _ = h.Write(part.data())
 			}
 		}
 		n++
 	}
-	return n, nil
+	return n
 }
