@@ -16,6 +16,7 @@ import (
 
 	"github.com/axialdb/axialdb/codec/imagetest"
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/db/internal/fault"
 )
 
 func TestSimultaneousUploadsStoreOneEach(t *testing.T) {
@@ -45,73 +46,154 @@ func TestSimultaneousUploadsStoreOneEach(t *testing.T) {
 	}
 }
 
-// A shelf is the state of a small store: the photo under each key, or 0.
-type shelf [6]int
+// A shelf is the state of a small store.
+type shelf [6]slot
+
+// A slot is what is under one key: a photo or 0, whether its metadata is set, and whether
+// there is a plain value.
+type slot struct {
+	photo          int
+	marked, valued bool
+}
 
 // A step is a transaction that reads, and writes according to what it saw.
 type step struct{ read, write, key, photo int }
+
+// The reads and the writes of a step.
+const (
+	readSimilar = iota
+	readQuery
+	readKeys
+	readStat
+	readFirstSimilar
+	readMarked
+	readValues
+	readValue
+	readKinds
+)
+
+const (
+	writeNothing = iota
+	writePutIfNone
+	writePut
+	writeDelete
+	writeRename
+	writeMark
+	writeValue
+	writeKinds
+)
 
 // A sight has a bit for each key that a read returned.
 type sight int
 
 func (s step) sees(state shelf) (seen sight) {
-	for key, photo := range state {
-		if []bool{photo == s.photo, photo == s.photo, photo != 0 && key/3 == s.key/3, key == s.key && photo == s.photo, photo == s.photo && seen == 0}[s.read] {
+	for key, has := range state {
+		if [readKinds]bool{
+			readSimilar:      has.photo == s.photo,
+			readQuery:        has.photo == s.photo,
+			readKeys:         has.photo != 0 && key/3 == s.key/3,
+			readStat:         has.photo == s.photo && key == s.key,
+			readFirstSimilar: has.photo == s.photo && seen == 0,
+			readMarked:       has.photo == s.photo && has.marked,
+			readValues:       has.valued && key > s.key,
+			readValue:        has.valued && key == s.key,
+		}[s.read] {
 			seen |= 1 << key
 		}
 	}
 	return seen
 }
 
-// writes returns the key and the photo; a negative key is no write.
-func (s step) writes(seen sight) (key, photo int) {
+func (s step) target(seen sight) int { return (s.key + 1 + int(seen)) % len(shelf{}) }
+
+// apply makes the step's write in the model.
+func (s step) apply(state shelf, seen sight) shelf {
+	from, to := &state[s.key], &state[s.target(seen)]
 	switch {
-	case s.write == 0:
-		return -1, 0
-	case s.write == 1 && seen == 0, s.write == 2:
-		return (s.key + int(seen)) % 6, s.photo
+	case s.write == writePut, s.write == writePutIfNone && seen == 0:
+		to.photo, to.marked = s.photo, false
+	case s.write == writeDelete, s.write == writePutIfNone:
+		to.photo, to.marked = 0, false
+	case s.write == writeRename && from.photo != 0 && from != to:
+		to.photo, to.marked = from.photo, from.marked
+		from.photo, from.marked = 0, false
+	case s.write == writeMark:
+		to.marked = to.photo != 0
+	case s.write == writeValue:
+		to.valued = seen == 0
 	}
-	return (s.key + int(seen)) % 6, 0
+	return state
 }
 
+func slotKey(key int) string { return fmt.Sprintf("%d/%d", key/3, key) }
+
 func (s step) run(tx *db.Txn, image func(int) *db.Image) (seen sight, err error) {
-	keyName := func(key int) string { return fmt.Sprintf("%d/%d", key/3, key) }
-	var matches []db.Match
-	var keys []string
-	switch s.read {
-	case 0:
-		matches, err = tx.Similar(image(s.photo), db.Edited)
-	case 1:
-		matches, err = tx.Query(image(s.photo), db.Model{{Feature: db.LooksLike()[0].Feature}})
-	case 2:
-		keys, err = keysIn(tx, keyName(s.key)[:2])
-	case 3:
-		if info, err := tx.Stat(keyName(s.key)); err == nil && info.Size == len(photo(s.photo)) {
-			keys = []string{info.Key}
-		}
-	case 4:
-		matches, err = tx.Similar(image(s.photo), db.Same, db.Limit(1))
+	keys, err := s.look(tx, image(s.photo))
+	if err != nil {
+		return 0, err
 	}
-	for _, key := range append(keys, keysOf(matches)...) {
+	for _, key := range keys {
 		seen |= 1 << (key[2] - '0')
 	}
-	if key, photo := s.writes(seen); key >= 0 && photo == 0 {
-		err = errors.Join(err, tx.Delete(keyName(key)))
-	} else if key >= 0 {
-		err = errors.Join(err, tx.Put(keyName(key), image(photo)))
+	to := slotKey(s.target(seen))
+	switch {
+	case s.write == writePut, s.write == writePutIfNone && seen == 0:
+		err = tx.Put(to, image(s.photo))
+	case s.write == writeDelete, s.write == writePutIfNone:
+		err = tx.Delete(to)
+	case s.write == writeRename:
+		err = tx.Rename(slotKey(s.key), to)
+	case s.write == writeMark:
+		err = tx.SetMetadata(to, []byte("marked"))
+	case s.write == writeValue && seen == 0:
+		err = tx.PutValue(to, nil)
+	case s.write == writeValue:
+		err = tx.DeleteValue(to)
 	}
-	return seen, err
+	return seen, fault.Ignore(err, db.ErrNotFound)
+}
+
+func (s step) look(tx *db.Txn, img *db.Image) (keys []string, err error) {
+	var matches []db.Match
+	key := slotKey(s.key)
+	switch s.read {
+	case readSimilar:
+		matches, err = tx.Similar(img, db.Edited)
+	case readQuery:
+		matches, err = tx.Query(img, db.Model{{Feature: db.LooksLike()[0].Feature}})
+	case readKeys:
+		return keysIn(tx, key[:2])
+	case readStat:
+		if info, err := tx.Stat(key); err != nil || info.Size != len(photo(s.photo)) {
+			return nil, fault.Ignore(err, db.ErrNotFound)
+		}
+		return []string{key}, nil
+	case readFirstSimilar:
+		matches, err = tx.Similar(img, db.Same, db.Limit(1))
+	case readMarked:
+		matches, err = tx.Similar(img, db.Same, db.Filter(func(_ string, metadata []byte) bool { return metadata != nil }))
+	case readValues:
+		for kv, err := range tx.Values("", db.After(key)) {
+			if err != nil {
+				return nil, err
+			}
+			keys = append(keys, kv.Key)
+		}
+	case readValue:
+		if _, err := tx.Value(key); err != nil {
+			return nil, fault.Ignore(err, db.ErrNotFound)
+		}
+		return []string{key}, nil
+	}
+	return append(keys, keysOf(matches)...), err
 }
 
 func TestHistoriesAreSerializable(t *testing.T) {
 	serial := porcupine.Model{
 		Init: func() any { return shelf{} },
 		Step: func(state, input, output any) (bool, any) {
-			s, next := input.(step), state.(shelf)
-			if key, photo := s.writes(output.(sight)); key >= 0 {
-				next[key] = photo
-			}
-			return s.sees(state.(shelf)) == output.(sight), next
+			s, seen := input.(step), output.(sight)
+			return s.sees(state.(shelf)) == seen, s.apply(state.(shelf), seen)
 		},
 	}
 	for seed := range uint64(scaled("AXIALDB_SEEDS", 8)) {
@@ -124,9 +206,9 @@ func TestHistoriesAreSerializable(t *testing.T) {
 		for client := range 6 {
 			clients.Go(func() error {
 				rng := rand.New(rand.NewPCG(seed, uint64(client)))
-				for range 40 {
-					s, transact := step{rng.IntN(5), rng.IntN(4), rng.IntN(6), 1 + rng.IntN(3)}, store.Update
-					if s.write == 0 {
+				for range 60 {
+					s, transact := step{rng.IntN(readKinds), rng.IntN(writeKinds), rng.IntN(6), 1 + rng.IntN(3)}, store.Update
+					if s.write == writeNothing {
 						transact = store.View
 					}
 					op := porcupine.Operation{ClientId: client, Input: s, Call: clock.Add(1)}

@@ -90,12 +90,22 @@ func builtinNamed(name string) feature.Feature {
 	return builtin.All()[slices.IndexFunc(builtin.All(), func(f feature.Feature) bool { return f.Name() == name })]
 }
 
-// A model is what a store should hold.
+// A model is what a store should hold. A plain value's key starts with plain here, and it has
+// only metadata.
 type model map[string]modelled
 
 type modelled struct {
 	*specimen
-	metadata string
+	metadata  string
+	indexOnly bool
+}
+
+const plain = "plain "
+
+func (m model) images() model {
+	images := maps.Clone(m)
+	maps.DeleteFunc(images, func(key string, _ modelled) bool { return strings.HasPrefix(key, plain) })
+	return images
 }
 
 // A trial runs random operations on a store and on its model.
@@ -117,36 +127,94 @@ func (tr *trial) image(s *specimen) *db.Image {
 	return tr.images[s]
 }
 
+func (tr *trial) text() string {
+	return pick(tr.rng, []string{"", "odd", "even", strings.Repeat("long", 60), strings.Repeat("longer", 900)})
+}
+
 func (tr *trial) write(tx *db.Txn, m model) {
-	key := tr.key()
-	if tr.rng.IntN(4) == 0 {
+	key, text := tr.key(), tr.text()
+	old, found := m[key]
+	wanted := map[bool]error{false: db.ErrNotFound}[found]
+	switch tr.rng.IntN(16) {
+	case 0, 1:
 		delete(m, key)
 		check(tr, tx.Delete(key))
-		return
+	case 2, 3:
+		to := tr.key()
+		wantError(tr, "rename", tx.Rename(key, to), wanted)
+		if found {
+			delete(m, key)
+			m[to] = old
+		}
+	case 4, 5:
+		wantError(tr, "set metadata", tx.SetMetadata(key, []byte(text)), wanted)
+		if found {
+			m[key] = modelled{old.specimen, text, old.indexOnly}
+		}
+	case 6:
+		if found {
+			m[key] = modelled{old.specimen, text, old.indexOnly}
+			check(tr, tx.Put(key, must(tx.Get(key)).WithMetadata([]byte(text))))
+		}
+	case 7:
+		delete(m, plain+key)
+		check(tr, tx.DeleteValue(key))
+	case 8, 9:
+		m[plain+key] = modelled{metadata: text}
+		check(tr, tx.PutValue(key, []byte(text)))
+	default:
+		m[key] = modelled{pick(tr.rng, specimens()), text, tr.rng.IntN(5) == 0}
+		img := tr.image(m[key].specimen).WithMetadata([]byte(text))
+		if m[key].indexOnly {
+			img = img.WithoutFile()
+		}
+		check(tr, tx.Put(key, img))
 	}
-	m[key] = modelled{pick(tr.rng, specimens()), pick(tr.rng, []string{"", "odd", "even"})}
-	check(tr, tx.Put(key, tr.image(m[key].specimen).WithMetadata([]byte(m[key].metadata))))
 }
 
 func (tr *trial) read(tx *db.Txn, m model) {
-	switch key := tr.key(); tr.rng.IntN(8) {
-	case 0:
+	switch key := tr.key(); tr.rng.IntN(11) {
+	case 0, 1:
 		img, err := tx.Get(key)
 		if want, ok := m[key]; !ok {
 			wantError(tr, key, err, db.ErrNotFound)
-		} else if err != nil || !bytes.Equal(img.Bytes(), want.file) || string(img.Info().Metadata) != want.metadata {
+		} else if err != nil || bytes.Equal(img.Bytes(), want.file) == want.indexOnly || string(img.Info().Metadata) != want.metadata {
 			tr.Fatalf("get %s: wrong image, or %v", key, err)
 		}
-	case 1:
-		prefix := key[:tr.rng.IntN(len(key)+1)]
-		want := slices.DeleteFunc(slices.Sorted(maps.Keys(m)), func(k string) bool { return !strings.HasPrefix(k, prefix) })
-		if got := must(keysIn(tx, prefix)); !slices.Equal(got, want) {
-			tr.Fatalf("keys %q: got %v, want %v", prefix, got, want)
+	case 2:
+		value, err := tx.Value(key)
+		if want, ok := m[plain+key]; !ok {
+			wantError(tr, key, err, db.ErrNotFound)
+		} else if value == nil || string(value) != want.metadata {
+			tr.Fatalf("value %s: got %q, %v", key, value, err)
 		}
-	case 2, 3, 4:
-		tr.similar(tx, m, key)
+	case 3, 4:
+		tr.list(tx, m, key[:tr.rng.IntN(len(key)+1)], pick(tr.rng, []string{"", tr.key()}))
+	case 5, 6, 7:
+		tr.similar(tx, m.images(), key)
 	default:
-		tr.query(tx, m)
+		tr.query(tx, m.images())
+	}
+}
+
+// list checks the images and then the plain values.
+func (tr *trial) list(tx *db.Txn, m model, prefix, after string) {
+	var got, want []string
+	for info, err := range tx.List(prefix, db.After(after)) {
+		check(tr, err)
+		got = append(got, info.Key, string(info.Metadata))
+	}
+	for kv, err := range tx.Values(prefix, db.After(after)) {
+		check(tr, err)
+		got = append(got, plain+kv.Key, string(kv.Value))
+	}
+	for _, name := range slices.Sorted(maps.Keys(m)) {
+		if key := strings.TrimPrefix(name, plain); strings.HasPrefix(key, prefix) && key > after {
+			want = append(want, name, m[name].metadata)
+		}
+	}
+	if !slices.Equal(got, want) {
+		tr.Fatalf("list %q after %q: got %.9q, want %.9q", prefix, after, got, want)
 	}
 }
 
@@ -341,7 +409,7 @@ func testModel(t *testing.T, newStore place, seeds int) {
 				case action == 3:
 					check(t, tr.store.Compact(t.Context()))
 					must(tr.store.Verify(t.Context()))
-				case action == 4 && len(m) > 10:
+				case action == 4 && len(m.images()) > 10:
 					var backup bytes.Buffer
 					check(t, errors.Join(tr.store.Backup(t.Context(), &backup), tr.store.Close()))
 					reopen = newStore(t, &backup)
@@ -360,12 +428,12 @@ func (tr *trial) round(old model, allWitnesses bool) model {
 		for range 1 + tr.rng.IntN(2) {
 			m = tr.update(m)
 		}
-		if len(m) > 10 && tr.rng.IntN(8) == 0 {
+		if len(m.images()) > 10 && tr.rng.IntN(8) == 0 {
 			tr.train()
 		}
 		tr.read(tx, old)
 		if allWitnesses {
-			tr.checkDistribution(tx, old)
+			tr.checkDistribution(tx, old.images())
 		}
 		return nil
 	}))

@@ -121,7 +121,7 @@ func (l *loader) prepare(ctx context.Context, job Job) *prepared {
 			return unfitted.err
 		}
 		bytes = min(bytes, l.Memory)
-		if bytes < p.held {
+		if bytes <= p.held {
 			l.budget.Release(p.held - bytes)
 		} else if err := l.budget.Acquire(ctx, bytes-p.held); err != nil {
 			return err
