@@ -39,7 +39,7 @@ func (b *Batch) replacedBy(w *Write) (*Entry, error) {
 }
 
 func (w *Write) mayKeepFileOf(e *Entry) bool {
-	return w.AddsImage() && !w.DropsFile && !w.Has(File) && e.Has(File) && e.Size == w.Size
+	return w.MayKeepFile() && e.Has(File) && e.Size == w.Size
 }
 
 // Add adds all of a transaction's writes, each to a different key, or none.

@@ -67,6 +67,9 @@ func (w *Write) Deletes() bool { return w.bodies == nil }
 // AddsImage reports whether the write came from Put.
 func (w *Write) AddsImage() bool { return w.Space == Images && !w.Deletes() && !w.amended }
 
+// MayKeepFile reports whether the write would take over the file of an equal image.
+func (w *Write) MayKeepFile() bool { return w.AddsImage() && !w.DropsFile && !w.Has(File) }
+
 // Body returns a part that the write stores, or nil.
 func (w *Write) Body(kind Kind) []byte { return w.bodies[kind] }
 

@@ -3,6 +3,7 @@ package txn
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"weak"
 
 	"github.com/axialdb/axialdb/db/internal/commit"
@@ -18,7 +19,24 @@ type Item struct {
 	tx  *Txn
 }
 
-func (tx *Txn) ownItem(w *commit.Write) Item { return Item{&w.Records.Entry, w, tx} }
+// ownItem returns one of the transaction's puts as it will be stored. One with no file keeps
+// that of an equal image that it replaces, so this may have to read what the key has now.
+func (tx *Txn) ownItem(w *commit.Write) (Item, error) {
+	item := Item{new(w.Records.Entry), w, tx}
+	if !w.Records.MayKeepFile() {
+		return item, nil
+	}
+	tx.inUpdate(func() { tx.reads.addName(w.Name()) })
+	stored, err := tx.reader.Entry(w.Key)
+	if stored == nil || err != nil {
+		return item, err
+	}
+	stored, err = tx.reader.Completed(stored)
+	if stored.Hash == item.Hash && stored.Has(records.File) {
+		item.Parts = append(slices.Clip(item.Parts), stored.Part(records.File))
+	}
+	return item, err
+}
 
 // Find looks in the transaction's own writes, and then in the snapshot. It returns
 // ErrNotFound if the key has nothing.
@@ -37,7 +55,8 @@ func (tx *Txn) Find(space records.Space, key string) (Item, error) {
 		return Item{}, fault.OfKey(key, fault.ErrNotFound)
 	}
 	if own != nil {
-		return tx.ownItem(own), nil
+		item, err := tx.ownItem(own)
+		return item, fault.OfKey(key, err)
 	}
 	e, err := tx.reader.EntryIn(space, key)
 	if err == nil && e == nil {

@@ -44,7 +44,7 @@ func (tx *Txn) overlay(own []*commit.Write, stored iter.Seq2[*records.Entry, err
 	return func(yield func(Item, error) bool) {
 		yieldOwn := func(n int) bool {
 			for _, w := range own[:n] {
-				if !w.Records.Deletes() && !yield(tx.ownItem(w), nil) {
+				if !w.Records.Deletes() && !yield(tx.ownItem(w)) {
 					return false
 				}
 			}

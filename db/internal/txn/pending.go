@@ -55,7 +55,7 @@ func (p *pending) add(writes []*commit.Write) error {
 func succeed(w, old *commit.Write) {
 	put := w.Records
 	switch {
-	case !put.AddsImage() || put.DropsFile || put.Has(records.File):
+	case !put.MayKeepFile():
 	case old.Records.Hash != put.Hash:
 		put.DropsFile = true
 	case old.Image.File != nil:
