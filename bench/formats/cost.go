@@ -30,9 +30,9 @@ func printCosts(files []file) error {
 	return printTable(lines)
 }
 
-// measure prints a row of the table. The peak is how much the first Decode adds
+// printCost prints a row of the table. The peak is how much the first Decode adds
 // to the largest resident size, and the estimate is Header.Memory.
-func measure(path string) error {
+func printCost(path string) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return err

@@ -39,15 +39,10 @@ const (
 	chromaTolerance = 4
 )
 
-func printVerdicts(files []file, verbose bool) error {
+func printVerdicts(files []file, verbose bool, scratch string) error {
 	if err := checkTools(); err != nil {
 		return err
 	}
-	scratch, err := os.MkdirTemp("", "formats")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch) //nolint:errcheck // a leftover temporary folder is harmless
 	groups, refusals := map[string][verdicts]int{}, map[string]int{}
 	var total [verdicts]int
 	for _, f := range files {
@@ -72,6 +67,7 @@ func printVerdicts(files []file, verbose bool) error {
 	for _, note := range slices.Sorted(maps.Keys(refusals)) {
 		lines = append(lines, fmt.Sprintf("%d\t%s", refusals[note], note))
 	}
+	var err error
 	if bad := total[notSame] + total[misread] + total[wronglyRefused]; bad > 0 {
 		err = fmt.Errorf("%d files are misread, wrongly refused or not Same as their reference", bad)
 	}

@@ -5,8 +5,13 @@
 // It prints how many files in each folder are read right, refused by name, or
 // misread. A still picture must also be Same as the independent decoder's PNG of
 // it, by distance and by confirmation, and a file in a folder named invalid must
-// be refused. The exit status is 1 if any file fails. With -cost it prints the
-// time and peak memory of Decode for each file instead.
+// be refused. The exit status is 1 if any file fails. Other measures take a flag:
+//
+//	-cost FOLDER...     the time and peak memory of Decode for each file
+//	-native FOLDER...   the CPU time of Decode beside that of djpeg, pngtopam and dwebp
+//	-browser FOLDER...  the colours of each file beside those that Chromium shows
+//	-kinds FOLDER       wide-gamut exports, masks and the like, made from a folder of photos
+//	-worst              files built to be costly, beside ordinary ones
 package main
 
 import (
@@ -22,25 +27,48 @@ import (
 	_ "github.com/axialdb/axialdb/codec/raster/heif"
 )
 
+var (
+	verbose = flag.Bool("v", false, "list every file, with its differences from the reference")
+	costs   = flag.Bool("cost", false, "print the time and peak memory of Decode for each file")
+	native  = flag.Bool("native", false, "set Decode beside native decoders")
+	worst   = flag.Bool("worst", false, "set files that are built to be costly beside ordinary ones")
+	side    = flag.Int("side", 6000, "with -worst, the side of the pictures")
+	only    = flag.String("only", "", "with -worst or -kinds, a part of the names to run")
+
+	costHere  = flag.Bool("cost-here", false, "as -cost, for one file and in this process")
+	worstHere = flag.Bool("worst-here", false, "print what one file costs this process")
+)
+
 func main() {
-	verbose := flag.Bool("v", false, "list every file, with its differences from the reference")
-	cost := flag.Bool("cost", false, "print the time and peak memory of Decode for each file")
-	one := flag.Bool("cost-here", false, "as -cost, for one file and in this process")
 	flag.Parse()
-	files, err := list(flag.Args())
-	switch {
-	case err != nil:
-	case *one:
-		err = measure(files[0].path)
-	case *cost:
-		err = printCosts(files)
-	default:
-		err = printVerdicts(files, *verbose)
+	scratch, err := os.MkdirTemp("", "formats")
+	if err == nil {
+		err = errors.Join(runChosen(scratch), os.RemoveAll(scratch))
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "formats:", err)
 		os.Exit(1)
 	}
+}
+
+func runChosen(scratch string) error {
+	if *worst {
+		return printWorst(*side, *only, scratch)
+	}
+	files, err := list(flag.Args())
+	switch {
+	case err != nil:
+		return err
+	case *costHere:
+		return printCost(files[0].path)
+	case *worstHere:
+		return decodeHere(files[0].path)
+	case *costs:
+		return printCosts(files)
+	case *native:
+		return printNative(files)
+	}
+	return printVerdicts(files, *verbose, scratch)
 }
 
 type file struct {
@@ -65,7 +93,7 @@ func list(roots []string) (files []file, err error) {
 		}))
 	}
 	if err == nil && len(files) == 0 {
-		err = errors.New("no files; usage: formats [-v] [-cost] FOLDER [FOLDER ...]")
+		err = errors.New("no files; usage: formats [FLAG] FOLDER [FOLDER ...]")
 	}
 	return files, err
 }

@@ -20,7 +20,7 @@ import (
 func TestOnePictureHoweverSaved(t *testing.T) {
 	// The digest shows that rasters are the same on every processor. Stores keep
 	// rasters, so it should change only with the samples.
-	const want = "b448d7fee492f035"
+	const want = "3b2348c455337ab4"
 	if got := rastertest.Variants(t, stills(t)); got != want {
 		t.Errorf("the rasters have digest %s, want %s", got, want)
 	}

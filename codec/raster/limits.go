@@ -69,6 +69,9 @@ func memoryFor(f *source.File, t canvas.Target) int64 {
 	if f.Colour != nil {
 		memory += colour.Memory
 	}
+	if f.Colour.Slow() {
+		memory += canvas.ReducingMemory
+	}
 	return memory
 }
 

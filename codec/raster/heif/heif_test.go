@@ -29,7 +29,7 @@ func slow(t *testing.T) {
 
 func TestOnePictureHoweverSaved(t *testing.T) {
 	slow(t)
-	const want = "b378c39f9810bce3" // on every processor, whatever libraries the system has
+	const want = "d0d21416bf3f2ecf" // on every processor, whatever libraries the system has
 	if got := rastertest.Variants(t, stills(t)); got != want {
 		t.Errorf("the rasters have digest %s, want %s", got, want)
 	}

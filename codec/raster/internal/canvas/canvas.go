@@ -7,6 +7,7 @@ package canvas
 
 import (
 	"context"
+	"encoding/binary"
 	"image"
 	"sync"
 
@@ -191,7 +192,15 @@ func (c *Canvas) Finish(y, cb, cr []uint8) (alpha []uint8) {
 func halve(plane []uint8, width, height int) {
 	for y := range height / 2 {
 		out, a, b := plane[y*width/2:][:width/2], plane[2*y*width:], plane[(2*y+1)*width:]
-		for x := range out {
+		x := 0
+		for ; x+4 <= len(out); x += 4 {
+			const even, twos = 0x00ff00ff00ff00ff, 0x0002000200020002
+			upper, lower := binary.LittleEndian.Uint64(a[2*x:]), binary.LittleEndian.Uint64(b[2*x:])
+			means := (upper&even + upper>>8&even + lower&even + lower>>8&even + twos) >> 2 & even
+			means |= means >> 8
+			binary.LittleEndian.PutUint32(out[x:], uint32(means&0xffff|means>>16&0xffff0000))
+		}
+		for ; x < len(out); x++ {
 			out[x] = uint8((uint(a[2*x]) + uint(a[2*x+1]) + uint(b[2*x]) + uint(b[2*x+1]) + 2) / 4)
 		}
 	}
@@ -210,13 +219,7 @@ func (c *Canvas) split(pick func(*scale.Scaler) []uint8) [4][]uint8 {
 	}
 	y, cb, cr, alpha := c.planes[0], c.planes[1][:len(src)/n], c.planes[2][:len(src)/n], c.planes[3]
 	if c.model >= pixels.RGB {
-		for i := range y[:len(cb)] {
-			p := src[i*n : i*n+3 : i*n+3]
-			r, g, b := int32(p[0]), int32(p[1]), int32(p[2])
-			y[i] = uint8((19595*r + 38470*g + 7471*b + 1<<15) >> 16)
-			cb[i] = uint8((32768*b - 11056*r - 21712*g + 257<<15 - 1) >> 16)
-			cr[i] = uint8((32768*r - 27440*g - 5328*b + 257<<15 - 1) >> 16)
-		}
+		pixels.ToPlanes(y, cb, cr, src, c.model)
 	} else {
 		for i := range y {
 			y[i], cb[i], cr[i] = src[i*n], 128, 128

@@ -91,6 +91,7 @@ func (c *Canvas) pack() {
 	if !c.planeTarget.Part.Empty() { // the planes have the size of the output
 		out.Reset(x, y, int(pixels.RGB), size.X, size.Y)
 	}
+	out.SkipProbes()
 	converter, needed := c.converter()
 	toRGB := func(dst, y, cb, cr []uint8) {
 		c.matrix.PlanesToRGB(dst, y, cb, cr)

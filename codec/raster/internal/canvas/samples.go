@@ -106,6 +106,7 @@ const deepTop = 1<<16 - 1
 func (l Layout) toDeep(dst []uint16, src []uint32, b *band) {
 	n := l.Channels()
 	if b == nil && l.Bits == 16 && !l.Float {
+		dst := dst[:len(src)]
 		for i, word := range src {
 			dst[i] = uint16(word)
 		}
@@ -149,7 +150,7 @@ func (c *Canvas) showDeep(l Layout, width, height int) func(row []uint16) {
 		show, buffer := c.showInks(l, x, y), make([]uint8, l.Channels()*width)
 		return func(row []uint16) { show(pixels.Narrow16(buffer, row)) }
 	}
-	if !needed {
+	if !needed || c.reducesFirst(x, y) {
 		out, buffer := c.Packed(model, x, y), make([]uint8, int(model)*width)
 		return func(row []uint16) { out.Write(premultiplied(pixels.Narrow16(buffer, row), model)) }
 	}

@@ -64,6 +64,9 @@ func (c *Canvas) Inks(alpha bool, x, y scale.Axis) *Writer {
 }
 
 func (c *Canvas) showInks(l Layout, x, y scale.Axis) func(row []uint8) {
+	if !l.Alpha && c.reducesFirst(x, y) {
+		return c.reduceFirst(l.Channels(), x, y, func(x, y scale.Axis) func([]uint8) { return c.showInks(l, x, y) })
+	}
 	n, model := l.Channels(), l.model()
 	out, buffer := c.start(model, x, y), make([]uint8, n*x.Samples())
 	toRGB := func(row []uint8) { pixels.FromInks(buffer[:copy(buffer, row)], n, false) }
@@ -102,11 +105,39 @@ func (c *Canvas) converter() (colour.Converter, bool) {
 	return c.source.Colour.Converter(), true
 }
 
+// tableSide is the side to which a large picture is reduced before its raster's colours
+// are converted by a table.
+const tableSide = 768
+
+// ReducingMemory is what that takes.
+const ReducingMemory = 5 * tableSide * tableSide
+
+func (c *Canvas) reducesFirst(x, y scale.Axis) bool {
+	return c.source.Colour.Slow() && !c.target.Exacting && int64(x.Samples())*int64(y.Samples()) > tableSide*tableSide
+}
+
+// reduceFirst returns a function that takes each row. After the last, it passes the reduced
+// rows to what start returns.
+func (c *Canvas) reduceFirst(channels int, x, y scale.Axis, start func(x, y scale.Axis) func([]uint8)) func(row []uint8) {
+	width, height := min(x.Samples(), tableSide), min(y.Samples(), tableSide)
+	show, reduced := start(scale.Pixels(width), scale.Pixels(height)), new(scale.Scaler)
+	reduced.Reset(x, y, channels, width, height)
+	return func(row []uint8) {
+		reduced.Write(row)
+		for at := 0; reduced.Done() && at < len(reduced.Out) && c.Err() == nil; at += width * channels {
+			show(reduced.Out[at:][:width*channels])
+		}
+	}
+}
+
 // show returns a function that brings each row to sRGB and resizes it.
 func (c *Canvas) show(m pixels.Model, x, y scale.Axis) func(row []uint8) {
 	converter, needed := c.converter()
 	if !needed {
 		return c.start(m, x, y).Write
+	}
+	if m >= pixels.RGB && c.reducesFirst(x, y) {
+		return c.reduceFirst(int(m), x, y, func(x, y scale.Axis) func([]uint8) { return c.show(m, x, y) })
 	}
 	convert := func(dst, src []uint8) { converter.Convert(dst, src, int(m)) }
 	if m < pixels.RGB {

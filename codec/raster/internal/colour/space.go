@@ -37,6 +37,9 @@ func (s *Space) ID() uint64 {
 // Wide reports whether the space is RGB with primaries well outside sRGB.
 func (s *Space) Wide() bool { return s != nil && s.wide }
 
+// Slow reports whether converting a pixel takes far longer than decoding one.
+func (s *Space) Slow() bool { return s != nil && s.grid != nil }
+
 // Inks reports whether the space is CMYK.
 func (s *Space) Inks() bool { return s != nil && s.channels == 4 }
 

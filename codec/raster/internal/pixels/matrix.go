@@ -41,17 +41,6 @@ func (m *Matrix) ToRGB(row []uint8, channels int) {
 	}
 }
 
-// PlanesToRGB fills dst with the RGB of separate planes, for as many pixels as y has.
-// The matrix must not be GBR.
-func (m *Matrix) PlanesToRGB(dst, y, cb, cr []uint8) {
-	cb, cr = cb[:len(y)], cr[:len(y)]
-	for i := range y {
-		r, g, b := m.unclipped(y[i], cb[i], cr[i])
-		p := dst[3*i : 3*i+3 : 3*i+3]
-		p[0], p[1], p[2] = Clamp(r), Clamp(g), Clamp(b)
-	}
-}
-
 // PlanesToRGBA is PlanesToRGB with a plane of alpha. It does not premultiply.
 func (m *Matrix) PlanesToRGBA(dst, y, cb, cr, alpha []uint8) {
 	cb, cr, alpha = cb[:len(y)], cr[:len(y)], alpha[:len(y)]

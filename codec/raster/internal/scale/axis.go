@@ -93,10 +93,13 @@ func (f *filter) cover(a Axis, n int) {
 // reach is the most samples that one interpolated output uses.
 const reach = 4
 
+// weightBits is as many as let two interpolations, with their overshoot, fit in 32 bits.
+const weightBits = 11
+
 // interpolate uses the Catmull-Rom spline, which brings a thumbnail closest to
 // its original. Subsampled planes are interpolated linearly, as viewers do.
 func (f *filter) interpolate(a Axis, n int) {
-	const one = 1 << 12
+	const one = 1 << weightBits
 	f.total = one
 	last := int64(a.Samples() - 1)
 	den := 2 * int64(n) * int64(a.Step)

@@ -17,16 +17,19 @@ type Scaler struct {
 	// a grid of ProbeSide cells a side. Both are complete once Done.
 	Out, Probes []uint8
 
-	x, y         Axis
+	y            Axis
 	channels     int
 	across, down filter
 	divisor      divisor
 	probeColumns [ProbeSide]int
 	sums         []int32 // the weighted rows of the current output row
 	recent       []uint8 // when enlarging, a ring of the latest rows
+	widened      []int32 // the same when enlarging both ways, once interpolated across
 	rowsIn       int
 	rowsOut      int
 	rowsProbed   int
+	nextProbed   int // the row that the next probes are in
+	height       int // of the plane, in samples
 
 	// narrower, if it is in use, takes each row first.
 	narrower *Scaler
@@ -52,19 +55,23 @@ func (s *Scaler) ResetPart(x, y Axis, channels int, size image.Point, part image
 		x = Pixels(size.X)
 	}
 	width, height := part.Dx(), part.Dy()
-	s.x, s.y, s.channels = x, y, channels
+	s.y, s.channels = y, channels
 	s.rowsIn, s.rowsOut, s.rowsProbed = 0, 0, 0
+	s.height, s.nextProbed = y.Samples(), y.centre(0, ProbeSide)
 	s.across.reset(x, size.X, part.Min.X, part.Max.X)
 	s.down.reset(y, size.Y, part.Min.Y, part.Max.Y)
 	s.divisor = newDivisor(int64(s.across.total) * int64(s.down.total))
 	for i := range s.probeColumns {
 		s.probeColumns[i] = x.centre(i, ProbeSide) * channels
 	}
-	s.Out = Resize(s.Out, width*height*channels+lanes)[:width*height*channels]
+	s.Out = Resize(s.Out, width*height*channels+growSlack)[:width*height*channels]
 	s.Probes = Resize(s.Probes, ProbeSide*ProbeSide*channels)
 	s.sums = Zeroed(s.sums, x.Samples()*channels+lanes)[:x.Samples()*channels]
 	if s.down.enlarges {
-		s.recent = Resize(s.recent, reach*len(s.sums))
+		s.recent = Resize(s.recent, reach*len(s.sums)+growSlack)
+	}
+	if s.down.enlarges && s.across.enlarges {
+		s.widened = Resize(s.widened, reach*(width*channels+growSlack))
 	}
 }
 
@@ -84,7 +91,7 @@ func Zeroed[T any](s []T, n int) []T {
 }
 
 // Done reports whether every row has been written.
-func (s *Scaler) Done() bool { return s.rowsIn == s.y.Samples() }
+func (s *Scaler) Done() bool { return s.rowsIn == s.height }
 
 // Write takes the next row. It ignores padding: samples past the end of the
 // row, and rows past the end of the plane.
@@ -102,6 +109,8 @@ func (s *Scaler) Write(row []uint8) {
 	switch {
 	case s.across.identity && s.down.identity:
 		s.keep(row)
+	case s.down.enlarges && s.across.enlarges:
+		s.grow(row)
 	case s.down.enlarges:
 		s.enlarge(row)
 	default:
@@ -118,15 +127,33 @@ func (s *Scaler) WriteAll(plane []uint8, stride int) {
 }
 
 func (s *Scaler) probe(row []uint8) {
-	for ; s.rowsProbed < ProbeSide && s.y.centre(s.rowsProbed, ProbeSide) == s.rowsIn; s.rowsProbed++ {
-		out := s.Probes[s.rowsProbed*ProbeSide*s.channels:]
-		for c := range s.channels {
-			for i, x := range &s.probeColumns {
-				out[i*s.channels+c] = row[x+c]
-			}
+	for s.rowsIn == s.nextProbed {
+		out, n := s.Probes[s.rowsProbed*ProbeSide*s.channels:], s.channels
+		for c := range n {
+			pick(out[c:], row[c:], &s.probeColumns, n)
+		}
+		s.rowsProbed++
+		s.nextProbed = -1
+		if s.rowsProbed < ProbeSide {
+			s.nextProbed = s.y.centre(s.rowsProbed, ProbeSide)
 		}
 	}
 }
+
+// pick writes some samples of a row to every step-th place in dst. It is not inlined, as
+// its loop would then run short of registers.
+//
+//go:noinline
+func pick(dst, row []uint8, columns *[ProbeSide]int, step int) {
+	at := 0
+	for _, x := range columns {
+		dst[at] = row[x]
+		at += step
+	}
+}
+
+// SkipProbes leaves Probes for the caller to fill.
+func (s *Scaler) SkipProbes() { s.nextProbed = -1 }
 
 // keep copies what is wanted of a row that needs no resizing.
 func (s *Scaler) keep(row []uint8) {

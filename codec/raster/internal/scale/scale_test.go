@@ -2,6 +2,7 @@ package scale
 
 import (
 	"bytes"
+	"image"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -103,6 +104,31 @@ func TestWeighEqualsItsTwin(t *testing.T) {
 		weigh(got, sums, &f, channels, d)
 		if weighGo(want, sums, &f, channels, d); !bytes.Equal(got[:n], want) || slices.Max(got[n+lanes-1:]) != 0 {
 			t.Fatalf("trial %d: got %v, want %v", trial, got, want)
+		}
+	}
+}
+
+func TestGrowingEqualsTheGeneralWay(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 0))
+	var fast, general Scaler
+	for trial := range 500 {
+		x, y, channels := Axis{1 + rng.IntN(30), 1 + trial%2}, Axis{1 + rng.IntN(30), 1 + trial%2}, 1+rng.IntN(4)
+		size := image.Pt(x.Extent+1+rng.IntN(30), y.Extent+1+rng.IntN(30))
+		part := image.Rectangle{Min: image.Pt(rng.IntN(size.X), rng.IntN(size.Y)).Mul(trial % 3 / 2), Max: size}
+		stride := x.Samples() * channels
+		plane := noise(rng, stride*y.Samples())
+		for i := 0; trial%5 == 0 && i < len(plane); i++ {
+			plane[i] = -(plane[i] & 1) // for the most overshoot
+		}
+		fast.ResetPart(x, y, channels, size, part)
+		fast.WriteAll(plane, stride)
+		general.ResetPart(x, y, channels, size, part)
+		for row := range slices.Chunk(plane, stride) {
+			general.enlarge(row)
+			general.rowsIn++
+		}
+		if !bytes.Equal(fast.Out, general.Out) {
+			t.Fatalf("trial %d: got %v, want %v", trial, fast.Out, general.Out)
 		}
 	}
 }

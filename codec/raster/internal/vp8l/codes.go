@@ -42,6 +42,9 @@ type code struct {
 	long  []uint16
 }
 
+// only returns the symbol of a code that has just one, which takes no bits.
+func (c *code) only() (symbol uint32, ok bool) { return uint32(c.short[0] >> 4), c.short[0]&15 == 0 }
+
 // lookup decodes the code at the bottom of window.
 func (c *code) lookup(window uint64) (symbol uint32, length uint64) {
 	e := c.short[uint8(window)]

@@ -8,7 +8,28 @@ import (
 )
 
 // A group holds the codes for some of the pixels.
-type group struct{ green, red, blue, alpha, distance code }
+type group struct {
+	green, red, blue, alpha, distance code
+
+	// fixed holds the channels after green that have one value, and varied counts the others:
+	// none, red and blue, or all three.
+	fixed  uint32
+	varied int
+}
+
+func (g *group) findFixed() {
+	red, redFixed := g.red.only()
+	blue, blueFixed := g.blue.only()
+	alpha, alphaFixed := g.alpha.only()
+	switch {
+	case alphaFixed && redFixed && blueFixed:
+		g.fixed, g.varied = alpha<<24|red<<16|blue, 0
+	case alphaFixed:
+		g.fixed, g.varied = alpha<<24, 2
+	default:
+		g.fixed, g.varied = 0, 3
+	}
+}
 
 // A stream gives the rows of one coded picture: the main one, or one that describes its
 // tiles. A pixel is a word of alpha, red, green and blue, from the top.
@@ -104,6 +125,10 @@ const cacheFactor = 0x1e35a7bd
 func (s *stream) decode(g *group, end int) bool {
 	data, at, out := s.data, s.at, s.window[:cap(s.window)]
 	n := len(s.window)
+	if green, ok := g.green.only(); ok && green < literals && g.varied == 0 && len(s.cache) == 1 {
+		fill(out[n:end], 1, g.fixed|green<<8)
+		n = end
+	}
 	for n < end {
 		window := peek(data, at)
 		green, length := g.green.lookup(window)
@@ -111,13 +136,20 @@ func (s *stream) decode(g *group, end int) bool {
 		var pixel uint32
 		switch {
 		case green < literals:
+			pixel = g.fixed | green<<8
+			if g.varied == 0 {
+				break
+			}
 			window >>= length
 			red, redLength := g.red.lookup(window)
 			blue, blueLength := g.blue.lookup(window >> redLength)
 			at += redLength + blueLength
-			alpha, alphaLength := g.alpha.lookup(peek(data, at))
-			at += alphaLength
-			pixel = alpha<<24 | red<<16 | green<<8 | blue
+			pixel |= red<<16 | blue
+			if g.varied == 3 {
+				alpha, alphaLength := g.alpha.lookup(peek(data, at))
+				at += alphaLength
+				pixel |= alpha << 24
+			}
 		case green >= literals+lengthCodes:
 			pixel = s.cache[green-literals-lengthCodes]
 		default:

@@ -151,6 +151,7 @@ func (d *Decoder) readGroups(s *stream, used []bool) error {
 				return err
 			}
 		}
+		g.findFixed()
 		unused = g
 		if used[i] {
 			s.groups[i], unused = g, nil
