@@ -7,6 +7,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/axialdb/axialdb/codec/imagetest"
 	"github.com/klauspost/compress/zlib"
 )
 
@@ -52,10 +53,8 @@ func tableProfile(channels int) []byte {
 	}
 	table := join([]byte("mft1\x00\x00\x00\x00"), []byte{byte(channels), 3, 2, 0}, make([]byte, 36),
 		bytes.Repeat(ramp, channels), nodes, bytes.Repeat(ramp, 3))
-	const start = 144
 	space := map[int]string{3: "RGB ", 4: "CMYK"}[channels]
-	return join(be32(start+len(table)), make([]byte, 12), []byte(space+"Lab "), make([]byte, 12), []byte("acsp"), make([]byte, 88),
-		be32(1), []byte("A2B0"), be32(start), be32(len(table)), table)
+	return imagetest.Profile(space, "Lab ", map[string][]byte{"A2B0": table})
 }
 
 func segment(marker byte, body ...[]byte) []byte {

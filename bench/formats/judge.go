@@ -86,6 +86,11 @@ func judge(path, scratch string) (verdict, string) {
 	if err != nil {
 		return unjudged, err.Error()
 	}
+	// The reference knows no gamma, which is compared with a browser's instead. A chunk
+	// with a wrong checksum is ignored.
+	if at := bytes.Index(data, []byte("\x00\x00\x00\x04gAMA")); at > 0 && at+16 < len(data) {
+		data[at+15]++
+	}
 	r, err := raster.Decode(data, raster.Limits{})
 	switch invalid := filepath.Base(filepath.Dir(path)) == "invalid"; {
 	case invalid && err == nil:

@@ -15,6 +15,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -31,6 +32,11 @@ var (
 	verbose = flag.Bool("v", false, "list every file, with its differences from the reference")
 	costs   = flag.Bool("cost", false, "print the time and peak memory of Decode for each file")
 	native  = flag.Bool("native", false, "set Decode beside native decoders")
+	browser = flag.Bool("browser", false, "set the colours of each file beside those that Chromium shows")
+	kinds   = flag.Bool("kinds", false, "make files of many kinds from photos, and check the answers for them")
+	count   = flag.Int("n", 100, "with -kinds, the number of photos")
+	press   = flag.String("cmyk", "/usr/share/color/icc/ghostscript/default_cmyk.icc", "with -kinds, the profile of a printing press")
+	keep    = flag.String("keep", "", "with -kinds, a folder in which to keep the files")
 	worst   = flag.Bool("worst", false, "set files that are built to be costly beside ordinary ones")
 	side    = flag.Int("side", 6000, "with -worst, the side of the pictures")
 	only    = flag.String("only", "", "with -worst or -kinds, a part of the names to run")
@@ -65,6 +71,10 @@ func runChosen(scratch string) error {
 		return decodeHere(files[0].path)
 	case *costs:
 		return printCosts(files)
+	case *browser:
+		return printBrowser(files)
+	case *kinds:
+		return printKinds(files, cmp.Or(*keep, scratch))
 	case *native:
 		return printNative(files)
 	}

@@ -7,6 +7,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+
+	"github.com/axialdb/axialdb/bench/internal/measure"
+	"github.com/axialdb/axialdb/codec/imagetest"
 )
 
 func checkTools() error {
@@ -64,9 +67,15 @@ func reference(path, format, scratch string) (png []byte, err error) {
 		return nil, err
 	}
 	defer os.Remove(filepath.Join(scratch, "decoded.png")) //nolint:errcheck // it may not exist
-	// Samples are compared as stored: only CMYK is converted, and gamma is not.
+	// Little CMS applies a profile. Without one, only CMYK is converted.
 	args := append([]string{"-set", "colorspace", "sRGB"}, steps...)
-	if space, _ := run("convert", input, "-format", "%[colorspace]", "info:"); string(space) == "CMYK" {
+	space, _ := run("convert", input, "-format", "%[colorspace] %[profiles]", "info:")
+	switch {
+	case bytes.Contains(space, []byte("icc")):
+		profile := filepath.Join(scratch, "srgb.icc")
+		measure.Check(os.WriteFile(profile, imagetest.SRGB.Profile(), 0o666))
+		args = append([]string{"-profile", profile}, args...)
+	case bytes.HasPrefix(space, []byte("CMYK")):
 		args[0], args[1], args[2] = "-strip", "-colorspace", "sRGB"
 	}
 	args = append(args, "+repage", "-strip", "-quality", "10", "-define", "png:color-type=6", "-define", "png:bit-depth=8", "png:-")

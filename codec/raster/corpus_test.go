@@ -34,7 +34,8 @@ func TestCorpusIsReadOrRefusedByName(t *testing.T) {
 
 func TestCorpusPNGEqualsTheStandardLibrary(t *testing.T) {
 	for _, path := range rastertest.Files(t, rastertest.Corpus(t), "formats/pngsuite/valid") {
-		data := rastertest.Read(t, path)
+		// It knows no gamma.
+		data := mendPNG(bytes.Replace(rastertest.Read(t, path), []byte("gAMA"), []byte("gaMA"), 1))
 		rastertest.Near(t, path, rastertest.Pixels(t, data), rastertest.StandardPixels(t, data), 1) // it truncates where we round
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/axialdb/axialdb/codec/imagetest"
 	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/codec/raster/internal/rastertest"
 )
@@ -29,7 +30,7 @@ func survives(t *testing.T, data []byte) {
 func FuzzJPEG(f *testing.F) {
 	seed(f, ".jpg")
 	f.Add(splice(sample(f, "grey/lossy.jpg"), 2, 0, app1([]byte("Exif\x00\x00"), tiff(nil, tagOrientation, 6))))
-	f.Add(mpo(sample(f, "grey/lossy.jpg"), undefined, scene(1, 8), scene(2, 8)))
+	f.Add(imagetest.MPO(sample(f, "grey/lossy.jpg"), imagetest.MPOUndefined, scene(1, 8), scene(2, 8)))
 	f.Fuzz(survives)
 }
 

@@ -102,6 +102,10 @@ func (c *comparison) comparePart(ctx context.Context, part image.Rectangle) erro
 		if c.kept == nil {
 			c.layout, c.kept = l, make([]byte, part.Dx()*part.Dy()*size)
 		}
+		if step == 1 {
+			pack(c.kept[at*size:][:len(row)*bytesIn(l)], row)
+			return true
+		}
 		for ; len(row) > 0; row, at = row[l.Channels():], at+step {
 			pack(c.kept[at*size:][:size], row[:l.Channels()])
 		}
@@ -167,13 +171,17 @@ func bytesIn(l canvas.Layout) int {
 
 // pack stores words in all of dst, and unpack reverses that.
 func pack(dst []byte, words []uint32) {
-	for i, word := range words {
-		switch len(dst) {
-		case len(words):
+	switch len(dst) {
+	case len(words):
+		for i, word := range words {
 			dst[i] = uint8(word)
-		case 2 * len(words):
+		}
+	case 2 * len(words):
+		for i, word := range words {
 			binary.LittleEndian.PutUint16(dst[2*i:], uint16(word))
-		default:
+		}
+	default:
+		for i, word := range words {
 			binary.LittleEndian.PutUint32(dst[4*i:], word)
 		}
 	}
@@ -192,8 +200,35 @@ func unpack(words []uint32, src []byte) {
 	}
 }
 
+// equalBytes is a shortcut for the commonest pairs: 8-bit samples that are equal, though
+// only one row may have alpha.
+func (c *comparison) equalBytes(l canvas.Layout, row []uint32, at int) bool {
+	k := c.layout
+	if l.Bits != 8 || k.Bits != 8 || l.Colours != k.Colours || l.Alpha && k.Alpha && l.Premultiplied != k.Premultiplied {
+		return false
+	}
+	n, keptN := l.Channels(), k.Channels()
+	kept := c.kept[at*keptN:][:len(row)/n*keptN]
+	var differing uint32
+	for channel := range min(n, keptN) {
+		for i, j := channel, channel; i < len(row); i, j = i+n, j+keptN {
+			differing |= row[i] ^ uint32(kept[j])
+		}
+	}
+	for i := keptN; n > keptN && i < len(row); i += n {
+		differing |= row[i] ^ 255
+	}
+	for j := n; keptN > n && j < len(kept); j += keptN {
+		differing |= uint32(kept[j]) ^ 255
+	}
+	return differing == 0
+}
+
 // compareRow returns false and the place of a pixel that does not agree, or else true.
 func (c *comparison) compareRow(l canvas.Layout, row []uint32, at, step int) (int, bool) {
+	if step == 1 && c.equalBytes(l, row, at) {
+		return 0, true
+	}
 	var buffer [maxChannels]uint32
 	words, size := buffer[:c.layout.Channels()], c.layout.Channels()*bytesIn(c.layout)
 	judge := canvas.NewJudge(c.layout, l)

@@ -1,6 +1,7 @@
 package canvas
 
 import (
+	"bytes"
 	"encoding/binary"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
@@ -18,11 +19,18 @@ type maskSurvey struct {
 	height       int
 	rises, falls int // from one sample to the next of its channel
 	jumps        int // those of more than one level
+	voids        int // in a grey picture; low and high leave them out
 }
 
 // maxLabel is the highest sample in a mask that has more than two. Higher labels
 // show on a screen.
 const maxLabel = 15
+
+// void marks the pixels of a grey mask that have no label.
+const void = 255
+
+// fewLabels is the widest span in which labels need not skip a level to be told from shades.
+const fewLabels = 3
 
 func (s *maskSurvey) start(m pixels.Model, width, height int) {
 	*s = maskSurvey{possible: true, model: m, width: width, height: height, low: [4]uint8{255, 255, 255, 255}}
@@ -47,6 +55,9 @@ func (s *maskSurvey) add(row []uint8) {
 			s.step(at, row[at-n], row[at])
 		}
 	}
+	if s.possible && s.model == pixels.Grey {
+		s.voids += bytes.Count(row, []byte{void})
+	}
 	// A third of the samples change in noise, and far fewer in any shape.
 	s.possible = s.possible && 3*(s.rises+s.falls) <= len(row)*s.height
 }
@@ -67,7 +78,7 @@ func (s *maskSurvey) step(at int, from, to uint8) {
 }
 
 func (s *maskSurvey) note(channel int, v uint8) {
-	if s.low[channel] <= v && v <= s.high[channel] {
+	if s.low[channel] <= v && v <= s.high[channel] || v == void && s.model == pixels.Grey {
 		return
 	}
 	s.low[channel] = min(s.low[channel], v)
@@ -84,6 +95,16 @@ func (s *maskSurvey) labels() *[4][256]uint8 {
 	if !s.possible {
 		return nil
 	}
+	white := 255
+	switch {
+	case s.voids == 0:
+	case s.low[0] == void-1:
+		s.high[0] = void // the other of two labels
+	case s.high[0] > maxLabel || s.high[0] <= s.low[0] || 4*s.voids > s.width*s.height:
+		return nil // a drawing with white in it
+	default:
+		white = 224
+	}
 	colours := layoutOf(s.model).Colours
 	var span, highest int
 	for c := range colours {
@@ -91,25 +112,28 @@ func (s *maskSurvey) labels() *[4][256]uint8 {
 		highest = max(highest, int(s.high[c]))
 	}
 	steps := (s.rises + s.falls) / colours
+	// A gradient goes one way, and stray samples are few.
+	bothWays := 8*min(s.rises, s.falls) >= s.height*colours
 	switch {
 	case span == 0:
 		return nil
 	case highest == 1:
 	case span == 1:
-		// A gradient goes one way, and stray samples are few.
-		if 8*min(s.rises, s.falls) < s.height*colours {
+		if !bothWays {
 			return nil
 		}
 	default:
 		// Labels have long runs, and unlike shades they often skip a level.
-		if highest > maxLabel || steps > (4+s.width/64)*s.height || 4*s.jumps/colours <= steps {
+		unlikeShades := 4*s.jumps/colours > steps || span <= fewLabels && bothWays
+		if highest > maxLabel || steps > (4+s.width/64)*s.height || !unlikeShades {
 			return nil
 		}
 	}
 	tables := new([4][256]uint8)
+	tables[0][void] = 255
 	for c := range colours {
 		for level := range int(s.high[c]-s.low[c]) + 1 {
-			tables[c][int(s.low[c])+level] = uint8(level * 255 / span)
+			tables[c][int(s.low[c])+level] = uint8(level * white / span)
 		}
 	}
 	tables[colours][255] = 255 // alpha

@@ -60,11 +60,21 @@ const (
 	transferHLG = 18
 )
 
-// transfers holds the curves that are not shown as sRGB's. Browsers take the camera
-// curve of BT.709 and BT.2020 for sRGB's, as the screen that it was made for does.
-var transfers = map[int]curve{4: power(2.2), 5: power(2.8), 8: power(1), transferPQ: pqCurve, transferHLG: hlgCurve}
+// transfers holds the curves that are not shown as sRGB's. The camera curves of BT.709 and
+// its kin count as sRGB's, as they do where a film's frame is saved as a JPEG.
+var transfers = map[int]curve{4: power(2.2), 5: power(2.8), 8: power(1), 17: power(2.6), transferPQ: pqCurve, transferHLG: hlgCurve}
 
-// pqCurve is SMPTE ST 2084. It makes the reference white of ITU-R BT.2408 white.
+// toneMap brings light of high dynamic range, in which 1 is the reference white of ITU-R
+// BT.2408, onto a screen. As in Chromium, that white gets half the screen's light, and
+// highlights share the rest. None is clipped, so pictures that differ in them stay apart.
+func toneMap(light float64) float64 {
+	if light <= 1 {
+		return light / 2
+	}
+	return 1 - 0.5/light
+}
+
+// pqCurve is SMPTE ST 2084.
 func pqCurve(x float64) float64 {
 	const (
 		m1, m2          = 2610.0 / 16384, 2523.0 / 32
@@ -72,25 +82,25 @@ func pqCurve(x float64) float64 {
 		peak, reference = 10000.0, 203.0 // cd/m²
 	)
 	p := pow(x, 1/m2)
-	return min(mul(pow((p-c1)/(c2-mul(c3, p)), 1/m1), peak/reference), 1)
+	return toneMap(mul(pow((p-c1)/(c2-mul(c3, p)), 1/m1), peak/reference))
 }
 
-// hlgCurve is ITU-R BT.2100 on a screen of 1000 cd/m², for each channel alone. It
-// makes the same reference white, which is a signal of 75%, white.
+// hlgCurve is ITU-R BT.2100 on a screen of 1000 cd/m², for each channel alone. Its
+// reference white is a signal of 75%.
 func hlgCurve(x float64) float64 {
 	const a, b, c, reference, systemGamma = 0.17883277, 0.28466892, 0.55991073, 0.26496256, 1.2
 	scene := mul(x, x) / 3
 	if x > 0.5 {
 		scene = (exp((x-c)/a) + b) / 12
 	}
-	return min(pow(scene/reference, systemGamma), 1)
+	return toneMap(pow(scene/reference, systemGamma))
 }
 
 // FromCodes returns the space that the colour primaries and the transfer
 // characteristics of ITU-T H.273 name, as in an nclx box or a cICP chunk. A code
 // that is unspecified or unknown counts as sRGB's.
 func FromCodes(primariesCode, transferCode int) *Space {
-	return remembered([2]int{primariesCode, transferCode}, func() *Space {
+	s, _ := remembered([2]int{primariesCode, transferCode}, func() *Space {
 		c, known := primaries[primariesCode]
 		if !known {
 			c = srgbPrimaries
@@ -101,6 +111,7 @@ func FromCodes(primariesCode, transferCode int) *Space {
 		}
 		return newMatrixSpace([3]curve{f, f, f}, c.toXYZ())
 	})
+	return s
 }
 
 // KnowsCodes reports whether both codes are specified. If not, a file's other descriptions count.
@@ -125,11 +136,12 @@ func FromGamma(gamma float64, c *Chromaticities) *Space {
 	if gamma < lowest || gamma > highest {
 		return nil
 	}
-	return remembered(key{gamma, *c}, func() *Space {
+	s, _ := remembered(key{gamma, *c}, func() *Space {
 		toXYZ, f := c.toXYZ(), power(gamma)
 		if math.Abs(gamma-srgbGamma) < slack && nearIdentity(fromXYZ.times(toXYZ)) {
 			return nil
 		}
 		return newMatrixSpace([3]curve{f, f, f}, toXYZ)
 	})
+	return s
 }

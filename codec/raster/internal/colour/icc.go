@@ -6,7 +6,7 @@ import (
 	"hash/maphash"
 	"io"
 
-	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/flate"
 )
 
 // The profile format is ICC.1:2022, which also covers version 2.
@@ -32,26 +32,42 @@ func FromICC(profile []byte, channels int) *Space {
 		return nil
 	}
 	key := profileKey{hash: maphash.Bytes(profileSeed, profile), channels: channels}
-	return remembered(key, func() *Space { return parse(profile, channels) })
+	s, _ := remembered(key, func() *Space { return parse(profile, channels) })
+	return s
 }
 
-// FromCompressedICC is FromICC for a zlib stream. It also returns the most memory
-// that expanding the stream takes.
-func FromCompressedICC(stream []byte, channels int) (s *Space, memory int64) {
-	const inflater, maxRatio = 1 << 17, 1032
-	most := min(maxRatio*int64(len(stream)), MaxProfile)
+// FromCompressedICC is FromICC for a zlib stream. It also reports whether the profile is sound.
+func FromCompressedICC(stream []byte, channels int) (s *Space, sound bool) {
+	if len(stream) > MaxProfile {
+		return nil, false
+	}
 	key := profileKey{maphash.Bytes(profileSeed, stream), channels, true}
-	return remembered(key, func() *Space { return parse(inflate(stream, most), channels) }), inflater + most
+	return remembered(key, func() *Space { return parse(inflate(stream, mostInflated(stream)), channels) })
+}
+
+// InflatingMemory returns the most memory that FromCompressedICC takes for its stream.
+func InflatingMemory(stream []byte) int64 {
+	const inflater = 1 << 17
+	return inflater + mostInflated(stream)
+}
+
+func mostInflated(stream []byte) int64 {
+	const maxRatio = 1032
+	return min(maxRatio*int64(len(stream)), MaxProfile)
 }
 
 // inflate returns the profile in a stream, or nil if it is broken or has more than most bytes.
 func inflate(stream []byte, most int64) []byte {
-	r, err := zlib.NewReader(bytes.NewReader(stream))
-	if err != nil {
-		return nil
-	}
+	const zlibHeader, maxBlocks = 2, 1 << 12 // each block takes long to start
+	input, blocks := bytes.NewReader(stream[min(zlibHeader, len(stream)):]), 0
+	r := flate.NewReaderOpts(input, flate.WithEobCallback(func(flate.InflateCheckpoint) {
+		blocks++
+		if blocks > maxBlocks {
+			input.Reset(nil)
+		}
+	}))
 	var head [4]byte
-	_, err = io.ReadFull(r, head[:])
+	_, err := io.ReadFull(r, head[:])
 	size := int64(binary.BigEndian.Uint32(head[:]))
 	if err != nil || size < tagTable || size > most {
 		return nil
@@ -152,7 +168,7 @@ func parseRGB(p span, isLab bool) *Space {
 	// The tables of an HDR profile are for programs that do not know its codes.
 	codes := p.tag("cicp")
 	if transfer := codes.number(9, 1); transfer == transferPQ || transfer == transferHLG {
-		return FromCodes(codes.number(8, 1), transfer)
+		return FromCodes(codes.number(8, 1), transfer) // which is never sRGB
 	}
 	if s := parseTable(p, 3, isLab); s != nil {
 		return s

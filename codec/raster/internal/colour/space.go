@@ -23,6 +23,9 @@ type Space struct {
 	grid   *grid
 }
 
+// srgb stands for sRGB within this package, where nil stands for a broken description.
+var srgb = new(Space)
+
 // Memory is the most that making and using a Space allocates, its profile aside.
 const Memory = 3 << 20
 
@@ -93,7 +96,7 @@ func newMatrixSpace(curves [3]curve, toXYZ matrix) *Space {
 		}
 	}
 	if isSRGB {
-		return nil
+		return srgb
 	}
 	s.id, s.shaper = digest(summary), newShaper(curves, m)
 	return s
@@ -115,7 +118,16 @@ var recent struct {
 
 const maxRecent = 16
 
-func remembered(key any, build func() *Space) *Space {
+// remembered returns a space as callers see it, and whether its description is sound.
+func remembered(key any, build func() *Space) (s *Space, sound bool) {
+	s = lookUp(key, build)
+	if s == srgb {
+		return nil, true
+	}
+	return s, s != nil
+}
+
+func lookUp(key any, build func() *Space) *Space {
 	recent.spacesLock.Lock()
 	s, found := recent.spaces[key]
 	recent.spacesLock.Unlock()

@@ -33,14 +33,32 @@ func parseTable(profile span, channels int, isLab bool) *Space {
 	if !ok {
 		return nil
 	}
-	return newGridSpace(channels, func(samples [4]float64) vector {
+	toXYZ := func(samples [4]float64) vector {
 		v := p.apply(samples)
 		if isLab {
 			return labToXYZ(mul(v[0], 100*p.labScale), mul(v[1], 255*p.labScale)-128, mul(v[2], 255*p.labScale)-128)
 		}
 		const top = float64(0xffff) / 0x8000
 		return vector{mul(v[0], top), mul(v[1], top), mul(v[2], top)}
-	})
+	}
+	if channels == 4 {
+		toXYZ = withBlackPoint(toXYZ)
+	}
+	return newGridSpace(channels, toXYZ)
+}
+
+// withBlackPoint stretches the colours of a press so that full ink is as dark as a screen's
+// black. Little CMS does so when it converts to sRGB, and Adobe's programs do much the same.
+func withBlackPoint(toXYZ func([4]float64) vector) func([4]float64) vector {
+	const middleGrey = 0.184
+	black := clamp(toXYZ([4]float64{1, 1, 1, 1})[1], 0, middleGrey)
+	return func(inks [4]float64) vector {
+		xyz := toXYZ(inks)
+		for c := range xyz {
+			xyz[c] = (xyz[c] - mul(black, d50[c])) / (1 - black)
+		}
+		return xyz
+	}
 }
 
 // readFixed reads lut8Type or lut16Type, whose numbers have width bytes.

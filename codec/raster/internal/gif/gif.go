@@ -3,6 +3,7 @@
 package gif
 
 import (
+	"bytes"
 	"compress/lzw"
 	"encoding/binary"
 	"hash"
@@ -10,18 +11,23 @@ import (
 	"io"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
+	"github.com/axialdb/axialdb/codec/raster/internal/colour"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
 	"github.com/axialdb/axialdb/codec/raster/internal/source"
 )
 
-// The bytes that introduce blocks, and the label of the one extension that matters.
+// The bytes that introduce blocks, and the labels of the extensions that matter.
 const (
 	extension      = 0x21
 	descriptor     = 0x2c
 	trailer        = 0x3b
 	graphicControl = 0xf9
+	application    = 0xff
 )
+
+// profileName is the first block of the extension that holds an ICC profile (ICC.1, annex B).
+const profileName = "\x0bICCRGBG1012"
 
 // hasPalette is a flag of the screen and of a frame.
 const hasPalette = 0x80
@@ -42,9 +48,10 @@ const frameParts = 16
 
 // A reader walks over a file. Past the end it sets cutOff and returns zeros.
 type reader struct {
-	data   []byte
-	cutOff bool
-	parts  int // frames, short blocks and stray bytes so far
+	data    []byte
+	cutOff  bool
+	profile []byte // in counted blocks
+	parts   int    // frames, short blocks and stray bytes so far
 }
 
 func (r *reader) take(n int) []byte {
@@ -127,6 +134,9 @@ func (j *joined) Read(dst []byte) (n int, err error) {
 func (r *reader) extension(f *frame) {
 	label := r.take(1)[0]
 	body := r.blocks()
+	if label == application && r.profile == nil && bytes.HasPrefix(body, []byte(profileName)) {
+		r.profile = body[len(profileName):]
+	}
 	if label == graphicControl && len(body) >= 5 {
 		f.disposal, f.transparent = body[1]>>2&7, -1
 		if body[1]&1 != 0 {
@@ -181,12 +191,24 @@ func Open(data []byte) (*source.File, error) {
 	}
 	// Browsers enlarge a screen that is too small for the first frame.
 	screen := image.Rectangle{Max: point(head[6:])}.Union(first.bounds).Max
+	profile := r.joinProfile()
 	return &source.File{
-		Width: screen.X, Height: screen.Y, Indexed: true,
-		Memory: source.Fixed(1<<19 + 16*int64(screen.X)),
+		Width: screen.X, Height: screen.Y, Indexed: true, Colour: colour.FromICC(profile, 3),
+		Memory: source.Fixed(1<<19 + int64(cap(profile)) + 16*int64(screen.X)),
 		Paint:  func(c *canvas.Canvas) error { return first.paint(c, screen) },
 		Later:  func(h hash.Hash) (int, error) { return r.later(h, first, global) },
 	}, nil
+}
+
+func (r *reader) joinProfile() []byte {
+	if r.profile == nil || len(r.profile) > colour.MaxProfile {
+		return nil
+	}
+	profile := make([]byte, 0, len(r.profile))
+	for b := r.profile; b[0] > 0; b = b[1+int(b[0]):] {
+		profile = append(profile, b[1:1+int(b[0])]...)
+	}
+	return profile
 }
 
 func (r *reader) later(h hash.Hash, first frame, global []byte) (n int, err error) {

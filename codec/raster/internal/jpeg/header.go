@@ -113,6 +113,7 @@ type header struct {
 	progressive   bool
 	oneScan       bool // all of the picture is in the first scan
 	unterminated  bool // progressive, with no end marker
+	cropped bool // the data goes on below the height
 	space         colourSpace
 	orientation   canvas.Orientation
 	profile       [][]byte // the segments of the ICC profile

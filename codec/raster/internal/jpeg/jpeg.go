@@ -1,6 +1,8 @@
 package jpeg
 
 import (
+	"context"
+
 	"github.com/axialdb/axialdb/codec/raster/internal/canvas"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 	"github.com/axialdb/axialdb/codec/raster/internal/pixels"
@@ -125,8 +127,9 @@ func (h *header) interleave(tables []byte, side int, toRGB bool, write func(row 
 
 // DecodeTile decodes a JPEG stream inside a TIFF file into dst, whose rows are
 // width pixels of the given channels. Tables is the file's shared tables. The
-// samples are left as they are, unless toRGB converts them from YCbCr.
-func DecodeTile(dst, data, tables []byte, width, channels int, toRGB bool) error {
+// samples are left as they are, unless toRGB converts them from YCbCr. Rows past the
+// end of dst are not decoded.
+func DecodeTile(ctx context.Context, dst, data, tables []byte, width, channels int, toRGB bool) error {
 	h, err := readHeader(data)
 	if err != nil {
 		return err
@@ -137,5 +140,7 @@ func DecodeTile(dst, data, tables []byte, width, channels int, toRGB bool) error
 	if h.width != width || len(h.components) != channels || h.height*width*channels < len(dst) {
 		return fault.Damaged("a JPEG tile has the wrong size")
 	}
+	rows := ceilDiv(len(dst), width*channels)
+	h.ctx, h.height, h.cropped = ctx, rows, rows < h.height
 	return h.interleave(tables, 8, toRGB, func(row []uint8) { dst = dst[copy(dst, row):] })
 }

@@ -155,7 +155,7 @@ func (d *decoder) readUnits(sc *scan, file []byte) ([]byte, error) {
 			d.output(0)
 		}
 	}
-	if !r.endsCleanly() {
+	if !d.cropped && !r.endsCleanly() {
 		return nil, errMisaligned
 	}
 	return file, nil

@@ -29,27 +29,39 @@ func (cc *colourChunks) take(c chunk) {
 	}
 }
 
-// space follows the chunks in the order of precedence of the PNG specification, third
-// edition. It also returns the memory that reading them takes.
-func (cc *colourChunks) space(colours int) (*colour.Space, int64) {
+// memory returns what reading the chunks takes.
+func (cc *colourChunks) memory() int64 {
+	if cc.profile == nil {
+		return 0
+	}
+	return colour.InflatingMemory(cc.profile)
+}
+
+// space follows the first chunk that can be used, in the order of precedence of the PNG
+// specification, third edition.
+func (cc *colourChunks) space(colours int) *colour.Space {
 	const rgbMatrix, fullRange = 0, 1
+	if c := cc.codes; len(c) == 4 && c[2] == rgbMatrix && c[3] == fullRange && colour.KnowsCodes(int(c[0]), int(c[1])) {
+		return colour.FromCodes(int(c[0]), int(c[1]))
+	}
 	_, profile, _ := bytes.Cut(cc.profile, []byte{0})
-	switch {
-	case len(cc.codes) == 4 && cc.codes[2] == rgbMatrix && cc.codes[3] == fullRange && colour.KnowsCodes(int(cc.codes[0]), int(cc.codes[1])):
-		return colour.FromCodes(int(cc.codes[0]), int(cc.codes[1])), 0
-	case len(profile) > 1:
-		return colour.FromCompressedICC(profile[1:], colours) // after its compression method
-	case cc.srgb != nil || len(cc.gamma) != 4:
-		return nil, 0
+	if len(profile) > 1 {
+		s, sound := colour.FromCompressedICC(profile[1:], colours) // after its compression method
+		if sound {
+			return s
+		}
+	}
+	if cc.srgb != nil || len(cc.gamma) != 4 {
+		return nil
 	}
 	number := func(b []byte) float64 { return float64(binary.BigEndian.Uint32(b)) / 100_000 }
 	gamma := 1 / number(cc.gamma)
 	if len(cc.chromaticities) != 32 || colours == 1 {
-		return colour.FromGamma(gamma, nil), 0
+		return colour.FromGamma(gamma, nil)
 	}
 	var c colour.Chromaticities
 	for i := range c {
 		c[i] = [2]float64{number(cc.chromaticities[8*i:]), number(cc.chromaticities[8*i+4:])}
 	}
-	return colour.FromGamma(gamma, &c), 0
+	return colour.FromGamma(gamma, &c)
 }

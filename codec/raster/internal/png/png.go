@@ -110,9 +110,8 @@ func Open(data []byte) (*source.File, error) {
 	if f.colourType == indexed && (len(f.palette) == 0 || len(f.palette) > 3*256 || len(f.palette)%3 != 0) {
 		return nil, fault.Damaged("bad palette")
 	}
-	var memory int64
-	out.Colour, memory = f.colour.space(f.colours())
-	memory += f.memory()
+	out.Colour = f.colour.space(f.colours())
+	memory := f.memory() + f.colour.memory()
 	out.Orientation = ifd.EXIFOrientation(exif)
 	out.Lossless = true
 	if f.colourType != indexed {

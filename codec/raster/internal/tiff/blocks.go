@@ -144,5 +144,5 @@ func (e *expander) expandJPEG(dst, coded []byte) error {
 	if err == nil && f.Height > e.blockHeight && (e.offsets.Len() > e.planes || f.Height > 4*e.blockHeight+256) {
 		return fault.Damaged("a JPEG tile has the wrong size")
 	}
-	return jpeg.DecodeTile(dst, coded, e.jpegTables, e.blockWidth, e.channels/e.planes, e.photometric == yCbCr)
+	return jpeg.DecodeTile(e.ctx, dst, coded, e.jpegTables, e.blockWidth, e.channels/e.planes, e.photometric == yCbCr)
 }
