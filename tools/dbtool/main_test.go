@@ -38,11 +38,24 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func corpus(t *testing.T, folder string) string {
-	if os.Getenv("AXIALDB_IMAGES") == "" {
-		t.Skip("AXIALDB_IMAGES is not set")
+// lacks skips a test for want of something, which CI must have.
+func lacks(t *testing.T, what string) {
+	t.Helper()
+	if os.Getenv("AXIALDB_CI") != "" {
+		t.Fatal("this needs", what)
 	}
-	return filepath.Join(os.Getenv("AXIALDB_IMAGES"), filepath.FromSlash(folder))
+	t.Skip("this needs", what)
+}
+
+func folderFrom(t *testing.T, variable string) string {
+	if os.Getenv(variable) == "" {
+		lacks(t, variable)
+	}
+	return os.Getenv(variable)
+}
+
+func corpus(t *testing.T, folder string) string {
+	return filepath.Join(folderFrom(t, "AXIALDB_IMAGES"), filepath.FromSlash(folder))
 }
 
 func TestEveryCommandHasAnExample(t *testing.T) {

@@ -25,9 +25,12 @@ import (
 var screenshots = flag.String("screenshots", "", "save a screenshot of each page in this `folder`")
 
 func newBrowser(t *testing.T) context.Context {
+	if testing.Short() {
+		t.Skip("a browser is too slow for -short")
+	}
 	path, err := exec.LookPath("chromium")
-	if err != nil || testing.Short() {
-		t.Skip("this needs chromium on the path, and no -short")
+	if err != nil {
+		lacks(t, "chromium on the path")
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-background-networking", true),
@@ -63,12 +66,17 @@ func visit(ctx context.Context, t *testing.T, path string) int {
 	if n := evaluate[int](ctx, t, `performance.getEntriesByType("resource").length + document.scripts.length`); n != 0 {
 		t.Errorf("%s has %d scripts and outside resources", path, n)
 	}
-	if *screenshots != "" {
-		png, err := chromedp.Run(ctx, chromedp.CaptureScreenshot())
-		must(t, err)
-		must(t, os.WriteFile(filepath.Join(*screenshots, filepath.Base(path)+".png"), png, 0o600))
-	}
+	screenshot(ctx, t, filepath.Base(path))
 	return shown
+}
+
+func screenshot(ctx context.Context, t *testing.T, name string) {
+	if *screenshots == "" {
+		return
+	}
+	png, err := chromedp.Run(ctx, chromedp.CaptureScreenshot())
+	must(t, err)
+	must(t, os.WriteFile(filepath.Join(*screenshots, name+".png"), png, 0o600))
 }
 
 func TestPagesInABrowser(t *testing.T) {
