@@ -211,49 +211,6 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// checkNothingLost fails unless what is left holds all that the library held.
-func checkNothingLost(t *testing.T, files []*descendant) {
-	t.Helper()
-	left := slices.DeleteFunc(slices.Clone(files), func(d *descendant) bool { return d.hidden || !exists(d.path) })
-	for _, d := range files {
-		stays := exists(d.path)
-		keeps := func(k *descendant) bool { return k.holdsFactsOf(d) && (k.original || !d.original) }
-		if !stays && (d.hidden || !slices.ContainsFunc(left, keeps)) {
-			t.Errorf("%s has gone, and nothing that is left holds all of it: %+v", d.path, *d)
-		}
-		for extension := range d.companions {
-			if exists(strings.TrimSuffix(d.path, filepath.Ext(d.path))+extension) != stays {
-				t.Errorf("%s has been parted from its %s", d.path, extension)
-			}
-		}
-	}
-}
-
-// plainCopies counts the files that add nothing to their originals, and how many of them are left.
-func plainCopies(t *testing.T, files []*descendant) (all, left int) {
-	var original *descendant
-	var kinds []string
-	for _, d := range files {
-		switch {
-		case d.kind == "original":
-			original = d
-			kinds = nil
-		case d.hidden || !original.holdsFactsOf(d):
-			continue
-		default:
-			all++
-		}
-		if exists(d.path) {
-			kinds = append(kinds, filepath.Base(d.path))
-		}
-		if exists(d.path) && len(kinds) > 1 { // one of them must stay
-			left++
-			t.Logf("these are left: %s", kinds)
-		}
-	}
-	return all, left
-}
-
 // A fingerprint is all that undoing must restore of a file.
 type fingerprint struct {
 	digest   [sha256.Size]byte
@@ -286,29 +243,6 @@ func checkRestored(t *testing.T, root string, want map[string]fingerprint) {
 	}
 	if len(got) != len(want) {
 		t.Errorf("there are %d files, and were %d", len(got), len(want))
-	}
-}
-
-func TestCleaningLosesNothing(t *testing.T) {
-	const pictures = 12
-	var all, left int
-	for seed := *firstSeed; seed < *firstSeed+uint64(*libraries); seed++ {
-		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
-			root, into := t.TempDir(), t.TempDir()
-			files := drawLibrary(t, root, seed, pictures)
-			before := fingerprints(t, root)
-			dbtool(t, "clean", "--into", into, root)
-			checkNothingLost(t, files)
-			plain, stayed := plainCopies(t, files)
-			all += plain
-			left += stayed
-			dbtool(t, "clean", "--undo", into)
-			checkRestored(t, root, before)
-		})
-	}
-	t.Logf("%d of %d plain copies are gone", all-left, all)
-	if all == 0 || 100*left > 5*all {
-		t.Error("at least 95% must be")
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/axialdb/axialdb/db"
@@ -38,7 +39,7 @@ func (a *app) printExplanation(query string, e db.Explanation) {
 	row := explainRow{Explain: console.Name(query), Planner: string(e.Planner), Planning: e.Planning.Nanoseconds()}
 	for _, s := range e.Steps {
 		row.Steps = append(row.Steps, stepRow{s.Feature, s.Threshold, s.Weight, workRow(s.Predicted), workRow(s.Actual)})
-		a.Result(nil, columns, s.Feature, s.Threshold,
+		a.Result(nil, columns, s.Feature, fmt.Sprintf("%.4g", s.Threshold),
 			s.Predicted.Examined, s.Predicted.Passed, round(s.Predicted.Time), s.Actual.Examined, s.Actual.Passed, round(s.Actual.Time))
 	}
 	a.Result(row, "")

@@ -28,6 +28,7 @@ type manifestRow struct {
 type exportRow struct {
 	Images int `json:"images"`
 	Files  int `json:"files"`
+	Values int `json:"values"`
 }
 
 func (a *app) exportCommand() *cobra.Command {
@@ -39,6 +40,7 @@ func (a *app) exportCommand() *cobra.Command {
   manifest.jsonl     a line for each image, in the order of the keys; written last
   files/KEY          each stored file, byte for byte
   renamed/ROW.FORMAT those whose keys cannot be paths there
+  values.jsonl       a line for each plain value, in base64
   signatures.npy     int8; row N of each array is line N of the manifest
   coefficients.npy   float32, in the store's basis
   features/NAME.npy  float32`,
@@ -60,7 +62,8 @@ func (a *app) exportCommand() *cobra.Command {
 			}
 			e := export{app: a, store: store, root: root, arrays: map[string]*npy.Array{}}
 			if err = errors.Join(e.run(tx), root.Close()); err == nil {
-				a.Result(e.done, "exported %s, with %s", console.Count(e.done.Images, "image"), console.Count(e.done.Files, "file"))
+				a.Result(e.done, "exported %s, with %s and %s",
+					console.Count(e.done.Images, "image"), console.Count(e.done.Files, "file"), console.Count(e.done.Values, "plain value"))
 			}
 			return err
 		})
@@ -85,6 +88,9 @@ func (e *export) create(path string) (*os.File, error) {
 
 func (e *export) run(tx *db.Txn) error {
 	const manifest = "manifest.jsonl"
+	if err := e.values(tx); err != nil {
+		return err
+	}
 	f, err := e.create(manifest + ".part")
 	if err != nil {
 		return err
@@ -100,6 +106,20 @@ func (e *export) run(tx *db.Txn) error {
 		return err
 	}
 	return e.root.Rename(manifest+".part", manifest)
+}
+
+func (e *export) values(tx *db.Txn) error {
+	f, err := e.create("values.jsonl")
+	if err != nil {
+		return err
+	}
+	w := bufio.NewWriter(f)
+	lines := json.NewEncoder(w)
+	err = eachSound(e.app, tx.Values(""), func(v db.KeyValue) error {
+		e.done.Values++
+		return lines.Encode(valueRow{console.Name(v.Key), v.Value})
+	})
+	return errors.Join(err, w.Flush(), f.Close())
 }
 
 func (e *export) createArrays() error {
@@ -129,7 +149,7 @@ func (e *export) images(tx *db.Txn, manifest *json.Encoder) error {
 	queue := make(chan func() (analysed, error), 2*runtime.GOMAXPROCS(0))
 	stages.Go(func() error {
 		defer close(queue)
-		return e.eachImage(tx, "", func(info db.Info) error {
+		return eachSound(e.app, tx.List(""), func(info db.Info) error {
 			result := sync.OnceValues(func() (analysed, error) { return e.analyse(tx, info) })
 			select {
 			case queue <- result:

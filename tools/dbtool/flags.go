@@ -101,9 +101,16 @@ func (l *layers) Set(s string) error {
 	if len(parts) < 2 || len(parts) > 3 {
 		return errors.New("it must be FEATURE:THRESHOLD or FEATURE:THRESHOLD:WEIGHT")
 	}
-	within, err := strconv.ParseFloat(parts[1], 64)
-	if err != nil || !(within >= 0 && within <= 1) {
-		return errors.New("the threshold must be a number from 0 to 1")
+	layer := db.Layer{Feature: parts[0]}
+	number, isShare := strings.CutSuffix(parts[1], "%")
+	within, err := strconv.ParseFloat(number, 64)
+	switch {
+	case err == nil && isShare && within > 0 && within <= 100:
+		layer.Share = within / 100
+	case err == nil && !isShare && within >= 0 && within <= 1:
+		layer.Threshold = within
+	default:
+		return errors.New("the threshold must be a number from 0 to 1, or a share of the store such as 5%")
 	}
 	weight, err := strconv.ParseFloat(append(parts, "1")[2], 64)
 	if err != nil || !(weight >= 0 && weight <= math.MaxFloat32) {
@@ -112,12 +119,13 @@ func (l *layers) Set(s string) error {
 	if len(*l) == plan.MaxLayers {
 		return fmt.Errorf("a model can have %d layers", plan.MaxLayers)
 	}
-	*l = append(*l, db.Layer{Feature: parts[0], Threshold: within, Weight: weight})
+	layer.Weight = weight
+	*l = append(*l, layer)
 	return nil
 }
 
 func (l *layers) register(cmd *cobra.Command) {
-	cmd.Flags().Var(l, "layer", "a layer of the model, as FEATURE:THRESHOLD[:WEIGHT]; repeat it for more")
+	cmd.Flags().Var(l, "layer", "a layer of the model, as FEATURE:THRESHOLD[:WEIGHT], where 5% is the nearest 5% of the store; repeat it for more")
 	starts := featureNames()
 	for i := range starts {
 		starts[i] += ":"

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"path/filepath"
 	"time"
 
@@ -26,10 +27,11 @@ type infoRow struct {
 	IndexOnly bool         `json:"index_only"`
 	Modified  time.Time    `json:"modified,omitzero"`
 	Metadata  []byte       `json:"metadata,omitempty"`
+	Stale     bool         `json:"stale,omitempty"`
 }
 
 func infoRowOf(i db.Info) infoRow {
-	return infoRow{console.Name(i.Key), i.Format, i.Width, i.Height, i.Size, i.IndexOnly, i.ModTime.UTC(), i.Metadata}
+	return infoRow{console.Name(i.Key), i.Format, i.Width, i.Height, i.Size, i.IndexOnly, i.ModTime.UTC(), i.Metadata, i.Stale}
 }
 
 func (a *app) lsCommand() *cobra.Command {
@@ -37,13 +39,14 @@ func (a *app) lsCommand() *cobra.Command {
 		Use:   "ls --db DIR [PREFIX]",
 		Short: "List the keys, or those that start with PREFIX",
 		Example: `  dbtool ls --db photos.db --json ~/Pictures/2024/
+  dbtool ls --db photos.db --after ~/Pictures/cat.jpg -k 100
   dbtool ls --db photos.db -0 /mnt/old/ | xargs -0 dbtool rm --db photos.db`,
 		Args: cobra.MaximumNArgs(1),
 	}
-	a.nullFlag(cmd, "print a NUL after each key, for xargs -0")
+	l := a.newListing(cmd)
 	return a.action(cmd, func(args []string) error {
 		return a.viewing(func(_ *db.DB, tx *db.Txn) error {
-			return a.eachImage(tx, append(args, "")[0], func(info db.Info) error {
+			return eachSound(a, limited(tx.List(prefixIn(args), db.After(l.after)), l.limit), func(info db.Info) error {
 				a.Keyed(info.Key, infoRowOf(info), "%s", console.Plain(info.Key))
 				return nil
 			})
@@ -51,11 +54,42 @@ func (a *app) lsCommand() *cobra.Command {
 	})
 }
 
-// eachImage names a damaged image and goes on.
-func (a *app) eachImage(tx *db.Txn, prefix string, visit func(db.Info) error) error {
-	for info, err := range tx.List(prefix) {
+// A listing is the flags of a command that lists keys.
+type listing struct {
+	after string
+	limit uint
+}
+
+func (a *app) newListing(cmd *cobra.Command) *listing {
+	l := new(listing)
+	cmd.Flags().StringVar(&l.after, "after", "", "start after `KEY`, which need not exist")
+	cmd.Flags().UintVarP(&l.limit, "limit", "k", 0, "print at most `N` keys")
+	a.nullFlag(cmd, "print a NUL after each key, for xargs -0")
+	return l
+}
+
+func prefixIn(args []string) string { return append(args, "")[0] }
+
+// limited ends a listing after some sound items, or never for 0.
+func limited[T any](items iter.Seq2[T, error], limit uint) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var sound uint
+		for item, err := range items {
+			if err == nil {
+				sound++
+			}
+			if !yield(item, err) || limit > 0 && sound == limit {
+				return
+			}
+		}
+	}
+}
+
+// eachSound names a damaged item and goes on.
+func eachSound[T any](a *app, items iter.Seq2[T, error], visit func(T) error) error {
+	for item, err := range items {
 		if err == nil {
-			err = visit(info)
+			err = visit(item)
 		}
 		if errors.Is(err, db.ErrCorrupt) {
 			a.Skip("%v", err)
@@ -134,7 +168,7 @@ func (a *app) rmCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return catalogue.Remove(a.ctx, store, found, func(key string) {
+			return catalogue.Remove(a.ctx, store, (*db.Txn).Delete, found, func(key string) {
 				a.Result(keyRow{console.Name(key)}, "")
 				removed++
 			})

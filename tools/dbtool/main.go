@@ -22,7 +22,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/axialdb/axialdb/codec"
-	_ "github.com/axialdb/axialdb/codec/raster/heif" // HEIC and AVIF
 	"github.com/axialdb/axialdb/db"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/catalogue"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
@@ -103,7 +102,7 @@ an image; and 2 for wrong usage.`,
 	}
 	group("Clean up:", a.dupesCommand(), a.reviewCommand(), a.cleanCommand())
 	group("Find:", a.similarCommand(), a.nearestCommand(), a.queryCommand())
-	group("Store:", a.addCommand(), a.lsCommand(), a.getCommand(), a.rmCommand(), a.exportCommand())
+	group("Store:", a.addCommand(), a.lsCommand(), a.getCommand(), a.rmCommand(), a.valuesCommand(), a.exportCommand())
 	group("Inspect:", a.compareCommand(), a.showCommand(), a.featuresCommand(), a.statsCommand())
 	group("Maintain:", a.trainCommand(), a.compactCommand(), a.backupCommand(), a.restoreCommand(),
 		a.verifyCommand(), a.rebuildCommand(), a.salvageCommand())
@@ -187,10 +186,19 @@ func (a *app) withStore(use func(*db.DB) error) error {
 	return errors.Join(use(store), store.Close())
 }
 
+// slowUpgrading is about how many images of an earlier format add a second to a search.
+const slowUpgrading = 5000
+
 // reading opens the store beside any other readers.
 func (a *app) reading(use func(*db.DB) error) error {
 	a.options.ReadOnly = true
-	return a.withStore(use)
+	return a.withStore(func(store *db.DB) error {
+		stats, err := store.Stats(a.ctx)
+		if err == nil && stats.Upgrading >= slowUpgrading {
+			a.Warn("searches are slow until 'dbtool compact' has upgraded %s", console.Count(stats.Upgrading, "image"))
+		}
+		return use(store)
+	})
 }
 
 // changing opens a store that exists, for writing.

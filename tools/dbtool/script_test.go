@@ -32,13 +32,14 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("SAMPLES", samples)
+			env.Setenv("FORMAT1", filepath.Join(samples, "..", "..", "db", "testdata", "format1"))
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"status": command(status), "picture": command(picture), "invoice": command(invoice), "write": command(write),
 			"hardlink": command(hardlink), "touch": command(touch), "halve": command(halve), "put": command(put),
-			"damage": command(damage), "shownul": command(showNUL),
+			"damage": command(damage), "shownul": command(showNUL), "copydir": command(copyDir),
 		},
 	})
 }
@@ -105,6 +106,11 @@ func write(ts *testscript.TestScript, args []string) error {
 	data := []byte(unescape(ts, args[1]))
 	size, err := strconv.Atoi(append(args, "0")[2])
 	return cmp.Or(err, create(ts, args[0], append(data, make([]byte, max(size-len(data), 0))...)))
+}
+
+// copydir FROM TO
+func copyDir(ts *testscript.TestScript, args []string) error {
+	return os.CopyFS(ts.MkAbs(args[1]), os.DirFS(ts.MkAbs(args[0])))
 }
 
 // hardlink NEW OLD

@@ -102,9 +102,10 @@ func (a *app) queryCommand() *cobra.Command {
 		Long: `Print, for each image in files and folders, the stored ones that are within the
 threshold of every layer, ranked by the weighted mean of the layers' distances.
 
-A threshold is from 0 to 1, and a weight is 1 unless given. 'dbtool features' lists
-the features, and 'dbtool compare' shows how far apart two files are by each.`,
-		Example: `  dbtool query --db photos.db --layer colour-histogram:0.3:2 --layer edges:0.4 beach.jpg
+A threshold is a distance from 0 to 1, or a share: 5% passes about the nearest 5% of
+this store. A weight is 1 unless given. 'dbtool features' lists the features, and
+'dbtool compare' shows how far apart two files are by each.`,
+		Example: `  dbtool query --db photos.db --layer colour-histogram:0.3:2 --layer edges:5% beach.jpg
   dbtool query --db photos.db --layer aspect:0 --layer texture:0.2 --explain beach.jpg`,
 	}
 	s := &search{app: a, title: "Query"}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -22,6 +23,10 @@ type statsRow struct {
 	BasisSize     int    `json:"basis_size"`
 	Format        int    `json:"format"`
 	Kernel        string `json:"kernel"`
+	Stale         int    `json:"stale"`
+	Upgrading     int    `json:"upgrading"`
+	Values        int    `json:"values"`
+	ValueBytes    int64  `json:"value_bytes"`
 }
 
 func (a *app) statsCommand() *cobra.Command {
@@ -30,13 +35,16 @@ func (a *app) statsCommand() *cobra.Command {
 		Short: "Count the images, and the disk and memory that they take",
 		Long: `Count the images and their bytes on disk, and load the indexes to measure the memory
 that searching takes. "Other" is the catalogue, the vectors and features, and what
-'dbtool compact' would free.`,
+'dbtool compact' would free.
+
+An image is stale if an earlier release decoded it: 'dbtool add' reads its file again.
+One is upgrading until it is written in today's format: 'dbtool compact' does that.`,
 		Example: "  dbtool stats --db photos.db",
 		Args:    cobra.NoArgs,
 	}
 	return a.action(cmd, func([]string) error {
-		return a.viewing(func(store *db.DB, tx *db.Txn) error {
-			similar, err := a.loadIndexes(store, tx)
+		return a.reading(func(store *db.DB) error {
+			similar, err := a.loadIndexes(store)
 			if errors.Is(err, db.ErrCorrupt) {
 				a.Skip("the memory may be understated: %v", err)
 			} else if err != nil {
@@ -46,44 +54,44 @@ that searching takes. "Other" is the catalogue, the vectors and features, and wh
 			if err != nil {
 				return err
 			}
-			other := max(s.DiskBytes-s.FileBytes-s.RasterBytes-s.MetadataBytes, 0)
-			a.Result(statsRow{
-				s.Images, s.DiskBytes, s.FileBytes, s.RasterBytes, s.MetadataBytes, other,
-				s.MemoryBytes, similar, s.Basis, s.BasisSize, s.Format, s.Kernel,
-			}, `images      %d
-disk        %s
-  files     %s
-  rasters   %s
-  metadata  %s
-  other     %s
-memory      %s
-  similar   %s
-  features  %s
-basis       %s, %d coefficients
-format      %d
-kernel      %s`, s.Images, console.Size(s.DiskBytes), console.Size(s.FileBytes), console.Size(s.RasterBytes), console.Size(s.MetadataBytes), console.Size(other),
-				console.Size(s.MemoryBytes), console.Size(similar), console.Size(s.MemoryBytes-similar), console.Plain(s.Basis), s.BasisSize, s.Format, s.Kernel)
+			a.printStats(s, similar)
 			return nil
 		})
 	})
 }
 
-// loadIndexes searches in both ways, as only that loads them. It returns the
-// memory of the first, which is the index of copies.
-func (a *app) loadIndexes(store *db.DB, tx *db.Txn) (similar int64, err error) {
-	for key := range tx.Keys("") {
-		img, err := tx.Get(key)
-		if err != nil {
-			continue // any sound image will do
-		}
-		_, errSimilar := tx.Similar(img, 0, db.Limit(1))
-		stats, errStats := store.Stats(a.ctx)
-		var all db.Model
-		for _, f := range store.Features() {
-			all = append(all, db.Layer{Feature: f.Name})
-		}
-		_, errQuery := tx.Query(img, all, db.Limit(1), db.PlanBy("prob"))
-		return stats.MemoryBytes, errors.Join(errSimilar, errStats, errQuery)
+func (a *app) printStats(s db.Stats, similar int64) {
+	other := max(s.DiskBytes-s.FileBytes-s.RasterBytes-s.MetadataBytes-s.ValueBytes, 0)
+	a.Result(statsRow{
+		s.Images, s.DiskBytes, s.FileBytes, s.RasterBytes, s.MetadataBytes, other,
+		s.MemoryBytes, similar, s.Basis, s.BasisSize, s.Format, s.Kernel, s.Stale, s.Upgrading, s.Values, s.ValueBytes,
+	}, "")
+	line := func(label string, value any) { a.Result(nil, "%-11s %v", label, value) }
+	line("images", s.Images)
+	line("  stale", s.Stale)
+	line("  upgrading", s.Upgrading)
+	line("values", s.Values)
+	line("disk", console.Size(s.DiskBytes))
+	line("  files", console.Size(s.FileBytes))
+	line("  rasters", console.Size(s.RasterBytes))
+	line("  metadata", console.Size(s.MetadataBytes))
+	line("  values", console.Size(s.ValueBytes))
+	line("  other", console.Size(other))
+	line("memory", console.Size(s.MemoryBytes))
+	line("  similar", console.Size(similar))
+	line("  features", console.Size(s.MemoryBytes-similar))
+	line("basis", fmt.Sprintf("%s, %d coefficients", console.Plain(s.Basis), s.BasisSize))
+	line("format", s.Format)
+	line("kernel", s.Kernel)
+}
+
+// loadIndexes returns the memory of the index of copies, which it loads first.
+func (a *app) loadIndexes(store *db.DB) (similar int64, err error) {
+	errSimilar := store.Warm(a.ctx)
+	stats, errStats := store.Stats(a.ctx)
+	var all db.Model
+	for _, f := range store.Features() {
+		all = append(all, db.Layer{Feature: f.Name})
 	}
-	return 0, nil
+	return stats.MemoryBytes, errors.Join(errSimilar, errStats, store.Warm(a.ctx, all))
 }

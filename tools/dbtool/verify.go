@@ -13,15 +13,18 @@ type damageRow struct {
 	Key     console.Name `json:"key,omitempty"`
 	Error   console.Name `json:"error"`
 	Derived bool         `json:"derived"`
+	Value   bool         `json:"value,omitempty"` // the key is that of a plain value
 }
 
 type reportRow struct {
 	Images  int `json:"images"`
 	Damaged int `json:"damaged"`
+	Values  int `json:"values,omitempty"`
+	Stale   int `json:"stale,omitempty"`
 }
 
 // printReport prints what was done to how many images, after the damage.
-func (a *app) printReport(done string, report db.Report, err error) error {
+func (a *app) printReport(done string, report db.Report, stale int, err error) error {
 	if err != nil && len(report.Damage) == 0 {
 		return err
 	}
@@ -30,10 +33,21 @@ func (a *app) printReport(done string, report db.Report, err error) error {
 		if d.Key != "" {
 			text = console.Plain(d.Key) + ": " + text
 		}
-		a.Result(damageRow{console.Name(d.Key), console.Name(d.Err.Error()), d.Derived}, "%s", text)
+		if d.Value {
+			text = "plain value " + text
+		}
+		a.Result(damageRow{console.Name(d.Key), console.Name(d.Err.Error()), d.Derived, d.Value}, "%s", text)
 		a.Skipped.Store(true)
 	}
-	a.Result(reportRow{report.Images, len(report.Damage)}, "%s %s; %s", console.Count(report.Images, "image"), done, console.Count(len(report.Damage), "problem"))
+	summary := console.Count(report.Images, "image")
+	if report.Values > 0 {
+		summary += " and " + console.Count(report.Values, "plain value")
+	}
+	summary += " " + done + "; " + console.Count(len(report.Damage), "problem")
+	if stale > 0 {
+		summary += "; " + console.Count(stale, "image") + " stale, which is no damage"
+	}
+	a.Result(reportRow{report.Images, len(report.Damage), report.Values, stale}, "%s", summary)
 	return a.Flush()
 }
 
@@ -48,7 +62,8 @@ func (a *app) verifyCommand() *cobra.Command {
 	return a.action(cmd, func([]string) error {
 		return a.reading(func(store *db.DB) error {
 			report, err := store.Verify(a.ctx)
-			err = a.printReport("sound", report, err)
+			stats, _ := store.Stats(a.ctx) // the report says why, if it fails
+			err = a.printReport("sound", report, stats.Stale, err)
 			switch {
 			case slices.ContainsFunc(report.Damage, func(d db.Damage) bool { return d.Key == "" && !d.Derived }):
 				a.Warn("copy the sound images to a new store with 'dbtool salvage'")
@@ -73,7 +88,7 @@ func (a *app) rebuildCommand() *cobra.Command {
 	return a.action(cmd, func([]string) error {
 		return a.changing(func(store *db.DB) error {
 			report, err := store.Rebuild(a.ctx)
-			return a.printReport("rebuilt", report, err)
+			return a.printReport("rebuilt", report, 0, err)
 		})
 	})
 }
@@ -89,6 +104,6 @@ are missing. The old store is not changed. If any image is lost, the exit status
 	}
 	return a.action(cmd, func(args []string) error {
 		report, err := db.Salvage(a.ctx, a.dir, args[0])
-		return a.printReport("saved", report, err)
+		return a.printReport("saved", report, 0, err)
 	})
 }

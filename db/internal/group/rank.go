@@ -1,9 +1,12 @@
 package group
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
+
+	"github.com/axialdb/axialdb/codec/holdings"
 )
 
 // A standing is one content beside a keeper that it is linked with.
@@ -73,20 +76,21 @@ func (s standing) detail() string {
 		return "the picture before it was enlarged"
 	case s.Source == first:
 		return "the picture before it was saved again"
-	case sizes == 0 && s.Confirmed && s.finerCoding():
-		return "higher quality"
+	case sizes == 0 && s.Confirmed && s.mayBeFiner():
+		return "a compression of its own, which may be the better"
 	}
 	return ""
 }
 
-// finerCoding goes by the headers of two files whose pixels do not tell which came first.
-func (s standing) finerCoding() bool {
-	if s.heldBy(s.own).Lossless || s.heldBy(s.keeper).Lossless {
-		return !s.heldBy(s.keeper).Lossless
+// mayBeFiner is for two files of one size, whose pixels do not tell which came first.
+// Nor can their headers, as a poor copy can be saved again at any quality. But only a file
+// that came from the camera's can have what the camera recorded.
+func (s standing) mayBeFiner() bool {
+	own, keeper := s.heldBy(s.own), s.heldBy(s.keeper)
+	if own.Lossless && keeper.Lossless || s.Distance == 0 {
+		return false // their pixels are equal
 	}
-	// A tenth is about one step of quality, around 90.
-	own, keeper := s.heldBy(s.own).Coarseness, s.heldBy(s.keeper).Coarseness
-	return own > 0 && own < keeper-keeper/10
+	return !slices.Contains(keeper.Kinds(), holdings.Camera) || slices.Contains(own.Kinds(), holdings.Camera)
 }
 
 // facts lists what a content holds beyond the keeper, besides detail.
@@ -126,8 +130,6 @@ func (s standing) reason() string {
 		parts = append(parts, "an enlargement, with no more detail")
 	case s.Source == second:
 		parts = append(parts, "saved again from the keeper")
-	case s.reversed().detail() != "":
-		parts = append(parts, "lower quality")
 	case s.Confirmed:
 		parts = append(parts, "the same picture")
 	}

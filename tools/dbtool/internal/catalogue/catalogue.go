@@ -96,7 +96,7 @@ func (u *Update) Run(ctx context.Context, paths []string) error {
 		return err
 	}
 	if u.Prune { // before adding, as it makes room
-		err := Remove(ctx, u.Store, u.gone(), func(key string) { u.Changed(key, Removed, "") })
+		err := Remove(ctx, u.Store, (*db.Txn).Delete, u.gone(), func(key string) { u.Changed(key, Removed, "") })
 		if err != nil {
 			return err
 		}

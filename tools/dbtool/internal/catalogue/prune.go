@@ -99,12 +99,12 @@ func (u *Update) anyPresent(folder string) bool {
 // deletesAtOnce fit in what a full disk leaves.
 const deletesAtOnce = 64
 
-// Remove deletes images in small groups, and compacts when the disk's reserve is used up.
-func Remove(ctx context.Context, store *db.DB, keys []string, removed func(key string)) error {
+// Remove deletes keys in small groups, and compacts when the disk's reserve is used up.
+func Remove(ctx context.Context, store *db.DB, remove func(*db.Txn, string) error, keys []string, removed func(key string)) error {
 	for group := range slices.Chunk(keys, deletesAtOnce) {
-		err := UpdateMakingRoom(ctx, store, func(tx *db.Txn) error {
+		err := updateMakingRoom(ctx, store, func(tx *db.Txn) error {
 			for _, key := range group {
-				if err := tx.Delete(key); err != nil {
+				if err := remove(tx, key); err != nil {
 					return err
 				}
 			}
@@ -120,8 +120,8 @@ func Remove(ctx context.Context, store *db.DB, keys []string, removed func(key s
 	return nil
 }
 
-// UpdateMakingRoom is store.Update, tried again after compacting if the disk is full.
-func UpdateMakingRoom(ctx context.Context, store *db.DB, change func(*db.Txn) error) error {
+// updateMakingRoom is store.Update, tried again after compacting if the disk is full.
+func updateMakingRoom(ctx context.Context, store *db.DB, change func(*db.Txn) error) error {
 	err := store.Update(ctx, change)
 	if !errors.Is(err, db.ErrDiskFull) {
 		return err
