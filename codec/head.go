@@ -43,10 +43,12 @@ type Tail struct {
 	RasterVersion, Stale uint64
 
 	Values, ValueBytes uint64 // of plain values
+
+	Renames uint64 // how many times an image has moved to another key
 }
 
 func (t *Tail) numbers() []*uint64 {
-	return []*uint64{&t.Stamp, &t.Outdated, &t.RasterVersion, &t.Stale, &t.Values, &t.ValueBytes}
+	return []*uint64{&t.Stamp, &t.Outdated, &t.RasterVersion, &t.Stale, &t.Values, &t.ValueBytes, &t.Renames}
 }
 
 // Training is the state of a store's basis.

@@ -30,8 +30,8 @@ type Explanation struct {
 	Steps    []Step // in the order run
 }
 
-// A Step is one layer of a plan. The counts are of the snapshot's images, before
-// any Prefix or Filter. With a limit, a layer also drops those that are already
+// A Step is one layer of a plan. The counts are of the snapshot's images under any
+// Prefix, before any Filter. With a limit, a layer also drops those that are already
 // too far to be within it, which the prediction leaves out.
 type Step struct {
 	Layer

@@ -259,6 +259,9 @@ func (tr *trial) similar(tx *db.Txn, m model, key string) {
 	if turned {
 		options = append(options, db.AnyOrientation())
 	}
+	if !byKey && tr.rng.IntN(4) == 0 {
+		tr.any(must(tx.Similar(tr.image(query), threshold, append(options, db.Limit(0))...)), must(tx.Similar(tr.image(query), threshold, append(options, db.Any())...)))
+	}
 	var got []db.Match
 	if byKey {
 		got = must(tx.SimilarTo(key, threshold, options...))
@@ -267,6 +270,12 @@ func (tr *trial) similar(tx *db.Txn, m model, key string) {
 	}
 	if !slices.Equal(got, want) {
 		tr.Fatalf("similar at %v:\ngot  %v\nwant %v", threshold, got, want)
+	}
+}
+
+func (tr *trial) any(all, got []db.Match) {
+	if len(got) != min(len(all), 1) || len(got) == 1 && !slices.Contains(all, got[0]) {
+		tr.Fatalf("any of %v is %v", all, got)
 	}
 }
 

@@ -39,7 +39,8 @@ func newMatches(matches []txn.Match) []Match {
 // A SearchOption changes a search. One that does not apply to it is an error.
 type SearchOption func(*search)
 
-// Prefix finds only keys that start with prefix.
+// Prefix finds only keys that start with prefix. The search then takes time in proportion
+// to their number, so a prefix suits each tenant of a service.
 func Prefix(prefix string) SearchOption {
 	return func(s *search) { s.Prefixes = append(s.Prefixes, prefix) }
 }

@@ -22,6 +22,10 @@ const (
 // quarters.
 func AnyOrientation() SearchOption { return func(s *search) { s.anyOrientation = true } }
 
+// Any makes Similar stop at the first match that it meets, which need not be the nearest.
+// It is the quickest way to ask whether there is a copy.
+func Any() SearchOption { return func(s *search) { s.Any = true } }
+
 // Similar returns every stored image within threshold of query, sorted by
 // distance and then key. If one that might match is damaged, it returns the
 // others with an [ErrCorrupt] that names it.

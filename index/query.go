@@ -62,11 +62,16 @@ type Work struct {
 // With keep, a layer also drops an image whose distance so far is above that of
 // the keep-th nearest yet found. Later layers can only add to it.
 //
+// Unless among is nil, it looks only at the images with those IDs, which are in order.
 // If ctx ends it stops early, with some hits missing.
-func (t *Table) Query(ctx context.Context, layers []Layer, keep int) (hits []Hit, work []Work) {
+func (t *Table) Query(ctx context.Context, layers []Layer, keep int, among []uint64) (hits []Hit, work []Work) {
 	work = make([]Work, len(layers))
 	var mu sync.Mutex
-	Spread(len(t.segments), 4, func(tasks func(func(int) bool)) {
+	least := 4 // segments that are worth another goroutine
+	if among != nil {
+		least *= 1 + len(t.segments)*segmentRows/(len(among)+1)
+	}
+	Spread(len(t.segments), least, func(tasks func(func(int) bool)) {
 		r := queryRunners.Get().(*queryRunner)
 		defer queryRunners.Put(r)
 		r.hits, r.work, r.bound = r.hits[:0], make([]Work, len(layers)), math.MaxInt64
@@ -75,7 +80,7 @@ func (t *Table) Query(ctx context.Context, layers []Layer, keep int) (hits []Hit
 			if ctx.Err() != nil {
 				break
 			}
-			r.run(t, t.segments[i], layers)
+			r.run(t, t.segments[i], layers, among)
 			if keep > 0 && len(r.hits)/2 >= max(keep, left) {
 				r.hits = nearest(r.hits, keep)
 				left = len(r.hits)
@@ -125,8 +130,14 @@ var everyRow = func() (rows [segmentRows]uint16) {
 	return rows
 }()
 
-func (r *queryRunner) run(t *Table, seg *segment, layers []Layer) {
-	n, start := copy(r.rows[:], everyRow[:len(seg.ids)]), time.Now()
+func (r *queryRunner) run(t *Table, seg *segment, layers []Layer, among []uint64) {
+	start := time.Now()
+	var n int
+	if among == nil {
+		n = copy(r.rows[:], everyRow[:len(seg.ids)])
+	} else {
+		n = seg.rowsAmong(among, &r.rows)
+	}
 	clear(r.sums[:n])
 	for i, l := range layers {
 		if n == 0 {
@@ -138,7 +149,7 @@ func (r *queryRunner) run(t *Table, seg *segment, layers []Layer) {
 		}
 		l.Feature.Distances(r.distances[:n], l.Value, seg.columns[t.column(l.Feature)], rows)
 		examined := n
-		if i == 0 && seg.live() < n {
+		if i == 0 && among == nil && seg.live() < n {
 			for row := range n {
 				if seg.isDead(row) {
 					r.distances[row] = 2

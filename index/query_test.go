@@ -48,7 +48,7 @@ func TestQueryEqualsBruteForce(t *testing.T) {
 			want = slices.DeleteFunc(want, func(h index.Hit) bool { return h.Distance > last })
 		}
 		rng.Shuffle(len(layers), func(i, j int) { layers[i], layers[j] = layers[j], layers[i] })
-		got, work := table.Query(t.Context(), layers, keep)
+		got, work := table.Query(t.Context(), layers, keep, nil)
 		if slices.SortFunc(got, order); !slices.Equal(got, want) || work[0].Examined != len(live) {
 			t.Fatalf("trial %d: %d hits, want %d; examined %d of %d", trial, len(got), len(want), work[0].Examined, len(live))
 		}

@@ -1,9 +1,11 @@
 package index
 
 import (
+	"context"
 	"math/bits"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/axialdb/axialdb/index/feature"
 	"github.com/axialdb/axialdb/index/internal/kernel"
@@ -17,13 +19,27 @@ func (c *Columns) Search(probes []feature.Probe) []uint64 { return c.SearchEach(
 // SearchEach is Search for several queries, in one pass over the memory. It is
 // fastest with a few hundred probes in all.
 func (c *Columns) SearchEach(queries ...[]feature.Probe) [][]uint64 {
-	found := make([][]uint64, len(queries))
-	s := newSearch(c, queries)
+	return newSearch(c, queries).run(context.Background())
+}
+
+// SearchSome is Search, but stops early if ctx ends, or once it has found enough. An enough
+// of 0 is no limit. If it returns fewer than that and ctx has not ended, they are all.
+func (c *Columns) SearchSome(ctx context.Context, probes []feature.Probe, enough int) []uint64 {
+	s := newSearch(c, [][]feature.Probe{probes})
+	s.enough = enough
+	return s.run(ctx)[0]
+}
+
+func (s *search) run(ctx context.Context) [][]uint64 {
+	found := make([][]uint64, s.queries)
 	var mu sync.Mutex
 	// Another goroutine takes tens of microseconds to start.
 	Spread(len(s.segments), 1+24/(1+len(s.probes)/8), func(tasks func(func(int) bool)) {
 		w := s.newWorker()
 		for i := range tasks {
+			if ctx.Err() != nil || s.satisfied.Load() {
+				break
+			}
 			w.scan(s.segments[i])
 		}
 		w.finish()
@@ -77,14 +93,16 @@ type search struct {
 	query    []int     // of each probe
 	least    []float32 // for each probe, a little below its length times its minimum
 	prepared map[*Basis]*[2]kernel.Probes
+
+	enough    int // for the first query, or 0
+	satisfied atomic.Bool
 }
 
 func newSearch(c *Columns, queries [][]feature.Probe) *search {
 	s := &search{queries: len(queries), probes: slices.Concat(queries...), prepared: map[*Basis]*[2]kernel.Probes{}}
 	for q, probes := range queries {
 		for i := range probes {
-			// The margin is some 20 times the rounding of five float32 operations.
-			s.least = append(s.least, float32(probes[i].MinCorrelation-1e-5)*length(&probes[i].Signature))
+			s.least = append(s.least, leastDot(&probes[i]))
 			s.query = append(s.query, q)
 		}
 	}
@@ -97,6 +115,11 @@ func newSearch(c *Columns, queries [][]feature.Probe) *search {
 		}
 	}
 	return s
+}
+
+func leastDot(p *feature.Probe) float32 {
+	const margin = 1e-5 // some 20 times the rounding of five float32 operations
+	return float32(p.MinCorrelation-margin) * length(&p.Signature)
 }
 
 // A survivor is a pair that the bound did not rule out.
@@ -145,6 +168,9 @@ func (w *worker) scan(seg *segment) {
 		if mask == 0 {
 			continue
 		}
+		if w.enough > 0 && len(w.survivors) >= kernel.TileRows && w.hasEnough(seg) {
+			return
+		}
 		tile, probe := i/len(w.probes), i%len(w.probes)
 		for mask &^= seg.dead[tile]; mask != 0; mask &= mask - 1 {
 			row := tile*kernel.TileRows + bits.TrailingZeros64(mask)
@@ -153,6 +179,18 @@ func (w *worker) scan(seg *segment) {
 		}
 	}
 	w.last = seg
+}
+
+// hasEnough compares the survivors of a segment so far, without waiting for the rest.
+func (w *worker) hasEnough(seg *segment) bool {
+	w.last = seg
+	w.compare()
+	slices.Sort(w.found[0])
+	w.found[0] = slices.Compact(w.found[0])
+	if len(w.found[0]) >= w.enough {
+		w.satisfied.Store(true)
+	}
+	return w.satisfied.Load()
 }
 
 func (w *worker) bound(seg *segment) []uint64 {

@@ -138,7 +138,7 @@ func (w *world) run(m *model, order []int) (hits []index.Hit) {
 	for i, layer := range order {
 		layers[i] = m.layers[layer]
 	}
-	hits, work := w.table.Query(context.Background(), layers, 0)
+	hits, work := w.table.Query(context.Background(), layers, 0, nil)
 	w.costs.Observe(layers, work)
 	return hits
 }

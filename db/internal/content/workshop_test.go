@@ -12,7 +12,7 @@ import (
 
 func TestAWorkshopWaitsForRoom(t *testing.T) {
 	const memory = 64 << 20
-	w := NewWorkshop(raster.Limits{MaxMemory: memory})
+	w := NewWorkshop(raster.Limits{MaxMemory: memory}, 0)
 	scene := imagetest.Scene(1, 200, 150)
 	a, b := imagetest.PNG(scene), imagetest.JPEG(scene, 90)
 	both := func(ctx context.Context) (error, error) {

@@ -20,9 +20,10 @@ type Set struct {
 	*commit.Pipeline
 	Costs plan.Costs // what the layers of queries have taken
 
-	columns columns
-	table   table
-	order   *order
+	columns  columns
+	table    table
+	order    *order
+	prefixes prefixes
 
 	damagedOutdated uint64 // images that the last upgrade could not read; guarded by the lease of Upkeep
 }

@@ -80,7 +80,10 @@ func (b *Batch) Add(writes []*Write) error {
 			b.remove(e, kept)
 		}
 	}
-	for _, w := range writes {
+	for i, w := range writes {
+		if w.amended && (replaced[i] == nil || replaced[i].ID != w.ID) {
+			b.noteRename(w.ID)
+		}
 		if !w.Deletes() {
 			b.put(w)
 		}

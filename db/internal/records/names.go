@@ -20,6 +20,7 @@ const (
 
 	journal Kind = 'g' // by commit
 	label   Kind = 'l' // an image's key and entry
+	renamed Kind = 'n' // by the number of the rename, modulo renamesKept
 	stale   Kind = 's' // by the start of a file's hash, and then an ID
 )
 
@@ -35,6 +36,7 @@ var kindNames = map[Kind]string{
 	Holdings: "the record of what the file holds",
 	Plain:    "the value",
 	journal:  "the journal",
+	renamed:  "the note of a rename",
 	label:    "the label",
 	stale:    "the note of a stale raster",
 }

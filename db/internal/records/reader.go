@@ -24,6 +24,9 @@ func (s *Store) At(ctx context.Context, point engine.Point) Reader { return Read
 // Context is that of the call.
 func (r Reader) Context() context.Context { return r.ctx }
 
+// Timeline is that of the reader's point.
+func (r Reader) Timeline() uint64 { return r.point.Timeline }
+
 // A Found is the outcome of looking for one record. The body is nil if there is
 // no such record, and also if it is damaged.
 type Found struct {

@@ -37,9 +37,11 @@ func Put(e Entry, bodies map[Kind][]byte) *Write {
 	return w
 }
 
-// Amend returns the write that moves a stored image, which is not outdated, to an
-// entry with another key or time. It rewrites none of the image's parts.
-func Amend(e Entry) *Write {
+// Amend returns the write that gives a stored image, which is not outdated, a key and a
+// time. It rewrites none of the image's parts.
+func Amend(e Entry, key string, modTime int64) *Write {
+	e.Key = key
+	e.ModTime = modTime
 	e.Parts = slices.Clone(e.Parts)
 	return &Write{Entry: e, bodies: map[Kind][]byte{}, amended: true}
 }
@@ -121,6 +123,9 @@ func (w *Write) Cost() engine.Cost {
 	}
 	if w.Space == Images && !w.Deletes() {
 		total = total.Plus(engine.CostOf(idNameLength, len(w.Key)+entrySize))
+	}
+	if w.amended {
+		total.Small += engine.NameCost // for the note of a rename
 	}
 	if w.AddsImage() {
 		for _, kind := range derivedKinds {

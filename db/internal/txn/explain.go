@@ -34,8 +34,8 @@ func (e *Explanation) note(work []index.Work) {
 	}
 }
 
-// plan returns the layers in the order in which to run them.
-func (c *layers) plan(tx *Txn) (ordered []index.Layer, err error) {
+// plan returns the layers in the order in which to run them on so many images.
+func (c *layers) plan(tx *Txn, images float64) (ordered []index.Layer, err error) {
 	planner := cmp.Or(c.Planner, plan.Joint)
 	if !slices.Contains(plan.Planners(), planner) {
 		return nil, fmt.Errorf("%w: there is no planner %q, only %v", fault.ErrInvalidArgument, planner, plan.Planners())
@@ -60,7 +60,6 @@ func (c *layers) plan(tx *Txn) (ordered []index.Layer, err error) {
 		return ordered, nil
 	}
 	*c.Explanation = Explanation{Planner: planner, Planning: time.Since(start)}
-	images := float64(tx.snapshot.Head.Images)
 	for _, step := range plan.Steps(order, costs, planner.Predictor(tally, c.layers)) {
 		predicted := index.Work{
 			Examined: int(math.Round(images * step.Examined)),

@@ -125,14 +125,18 @@ func (c *layers) stored(tx *Txn, s *search) (matches []Match, err error) {
 	if err != nil {
 		return nil, err
 	}
-	ordered, err := c.plan(tx)
+	images := int(tx.snapshot.Head.Images)
+	among := tx.among(s, images)
+	if among != nil {
+		images = min(images, len(among))
+	}
+	ordered, err := c.plan(tx, float64(images))
 	if err != nil {
 		return nil, err
 	}
-	images := int(tx.snapshot.Head.Images)
 	seen := -1.0 // all hits up to this distance have been admitted or turned away
 	for keep := min(s.Limit, images); ; keep = min(keepGrowth*keep, images) {
-		hits, work := table.Query(tx.ctx, ordered, keep)
+		hits, work := table.Query(tx.ctx, ordered, keep, among)
 		tx.set.Costs.Observe(ordered, work)
 		c.Explanation.note(work)
 		last := keep == 0 || keep == images || len(hits) < keep

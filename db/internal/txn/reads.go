@@ -41,6 +41,9 @@ func (r *reads) addSearch(s *search, matches []Match, own *pending) {
 			r.addName(name)
 		}
 	}
+	if s.Any && len(matches) > 0 {
+		return // that match stays an answer, whatever others come
+	}
 	read := searchRead{search: s}
 	if s.Limit > 0 && len(matches) == s.Limit {
 		read.cutoff = new(matches[s.Limit-1])

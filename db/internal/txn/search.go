@@ -32,6 +32,7 @@ type Scope struct {
 	Filters  []func(key string, metadata []byte) bool
 	Limit    int    // 0 for none
 	Except   string // a key that is never a match
+	Any      bool   // one match is enough, whichever it is
 }
 
 func (s *Scope) wantsKey(key string) bool {
@@ -46,6 +47,21 @@ func (s *Scope) wants(key string, metadata []byte) bool {
 		}
 	}
 	return true
+}
+
+// among returns in order at least the IDs that the scope's prefixes allow. It returns nil
+// if there is no prefix, or they are more than most.
+func (tx *Txn) among(s *search, most int) []uint64 {
+	var longest string
+	for _, prefix := range s.Prefixes {
+		if len(prefix) > len(longest) {
+			longest = prefix
+		}
+	}
+	if longest == "" {
+		return nil
+	}
+	return tx.set.Under(tx.ctx, tx.snapshot, longest, most)
 }
 
 // CheckThreshold fails for one that is not a distance.
@@ -89,6 +105,9 @@ func (s *search) match(c commit.Change) (Match, bool) {
 // search runs over the snapshot and the transaction's own writes, and is noted
 // as a read.
 func (tx *Txn) search(s *search) ([]Match, error) {
+	if s.Any {
+		s.Limit = 1
+	}
 	matches, err := s.stored(tx, s)
 	if err := cmp.Or(err, tx.Usable()); err != nil {
 		return nil, err

@@ -51,19 +51,49 @@ func (c *copies) test(put commit.Change) (Match, bool) {
 
 func (c *copies) own(tx *Txn) []*commit.Write { return tx.pending.search(c.probes, tx.snapshot.Basis) }
 
-// stored admits candidates on the caller's goroutine, as that runs its filters,
-// and compares them on every free core.
-func (c *copies) stored(tx *Txn, s *search) (matches []Match, err error) {
-	candidates, err := c.candidates(tx)
+// firstFew is how many candidates a search for any match asks for, before it asks for all.
+const firstFew = 2
+
+func (c *copies) stored(tx *Txn, s *search) ([]Match, error) {
+	enough := 0
+	if s.Any {
+		enough = firstFew
+	}
+	candidates, err := c.candidates(tx, s, enough)
 	if err != nil {
 		return nil, err
 	}
-	for ids := range slices.Chunk(candidates, candidatesAtOnce) {
+	matches, err := c.among(tx, s, candidates)
+	if wereAll := enough == 0 || len(candidates) < enough; wereAll || len(matches) > 0 || err != nil {
+		return matches, err
+	}
+	all, err := c.candidates(tx, s, 0)
+	if err != nil {
+		return nil, err
+	}
+	return c.among(tx, s, slices.DeleteFunc(all, func(id uint64) bool {
+		_, tried := slices.BinarySearch(candidates, id)
+		return tried
+	}))
+}
+
+// among admits candidates on the caller's goroutine, as that runs its filters, and compares
+// them on every free core. Once it has as many matches as the limit, only a nearer one counts,
+// and that takes less work to rule out.
+func (c *copies) among(tx *Txn, s *search, candidates []uint64) (matches []Match, err error) {
+	threshold := c.threshold
+	step := candidatesAtOnce
+	if s.Any {
+		step = 1
+	}
+	for ; len(candidates) > 0; step = min(4*step, candidatesAtOnce) {
+		ids := candidates[:min(step, len(candidates))]
+		candidates = candidates[len(ids):]
 		admitted, err := tx.admit(s, ids, true)
 		if err != nil {
 			return nil, err
 		}
-		for _, o := range c.compareAll(tx, admitted) {
+		for _, o := range c.compareAll(tx, admitted, threshold) {
 			if err := s.damage.Survive(o.err); err != nil {
 				return nil, err
 			}
@@ -71,16 +101,29 @@ func (c *copies) stored(tx *Txn, s *search) (matches []Match, err error) {
 				matches = append(matches, o.match)
 			}
 		}
+		if s.Any && len(matches) > 0 {
+			break
+		}
+		if s.Limit > 0 && len(matches) >= s.Limit {
+			slices.SortFunc(matches, compareMatches)
+			matches = matches[:s.Limit]
+			threshold = matches[s.Limit-1].Distance
+		}
 	}
 	return matches, nil
 }
 
-func (c *copies) candidates(tx *Txn) ([]uint64, error) {
+// candidates returns in order the images that the index cannot rule out: all, or at least enough.
+func (c *copies) candidates(tx *Txn, s *search, enough int) (ids []uint64, err error) {
 	columns, err := tx.set.Columns(tx.ctx, tx.snapshot)
 	if err != nil {
 		return nil, err
 	}
-	ids := columns.Search(c.probes)
+	if among := tx.among(s, int(tx.snapshot.Head.Images)/index.SparseShare+1); among != nil {
+		ids = columns.SearchAmong(c.probes, among)
+	} else {
+		ids = columns.SearchSome(tx.ctx, c.probes, enough)
+	}
 	stale, err := tx.set.StaleOfFile(tx.ctx, tx.snapshot, c.hash)
 	for _, id := range stale {
 		if at, found := slices.BinarySearch(ids, id); !found {
@@ -96,7 +139,7 @@ type outcome struct {
 	err   error
 }
 
-func (c *copies) compareAll(tx *Txn, candidates []records.Labelled) []outcome {
+func (c *copies) compareAll(tx *Txn, candidates []records.Labelled, threshold float64) []outcome {
 	outcomes := make([]outcome, len(candidates))
 	index.Spread(len(candidates), 2, func(tasks func(func(int) bool)) {
 		for i := range tasks {
@@ -110,7 +153,7 @@ func (c *copies) compareAll(tx *Txn, candidates []records.Labelled) []outcome {
 				o.err = fault.OfKey(candidates[i].Key, err)
 				continue
 			}
-			o.match, o.ok = Compare(c.query, p.Raster, c.threshold)
+			o.match, o.ok = Compare(c.query, p.Raster, threshold)
 			o.match.Key = candidates[i].Key
 		}
 	})

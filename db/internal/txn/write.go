@@ -139,10 +139,7 @@ func (tx *Txn) amend(from, to string, change func(*content.Image)) error {
 
 // amended is the write of an image that keeps its ID.
 func (it Item) amended(key string, img *content.Image, sameMetadata bool) (*commit.Write, error) {
-	entry := *it.Entry
-	entry.Key = key
-	entry.ModTime = img.ModTime
-	w := &commit.Write{Change: commit.Change{Key: key, Image: img}, Records: records.Amend(entry)}
+	w := &commit.Write{Change: commit.Change{Key: key, Image: img}, Records: records.Amend(*it.Entry, key, img.ModTime)}
 	if stored := it.Part(records.Metadata).ID != 0; !stored || !sameMetadata {
 		w.Records.SetPart(records.Metadata, img.Metadata)
 	}
