@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -95,6 +96,8 @@ func (c *column) reads() {
 	})
 	c.row("`Query`, four layers", c.each(store, func(tx *db.Txn, _ int, q *db.Image) error { return errOf(tx.Query(q, model())) }))
 	c.row("`Nearest`, ten", c.each(store, func(tx *db.Txn, _ int, q *db.Image) error { return errOf(tx.Nearest(q, 10)) }))
+	c.tenants(store)
+	c.shares(store)
 	c.row("`Get`", c.each(store, func(tx *db.Txn, i int, _ *db.Image) error { return errOf(tx.Get(c.key(i))) }))
 	c.row("`Stat`", c.each(store, func(tx *db.Txn, i int, _ *db.Image) error { return errOf(tx.Stat(c.key(i))) }))
 	c.row("`List`, all", func() any {
@@ -131,6 +134,11 @@ func (c *column) writes() {
 		}
 	}
 	c.row("`Put`, one a commit", singly(put))
+	c.row("`SetMetadata`, one a commit", singly(func(tx *db.Txn, i int) error { return tx.SetMetadata(key(i), []byte("metadata")) }))
+	c.row("`Rename` there and back, one a commit", singly(func(tx *db.Txn, i int) error {
+		return errors.Join(tx.Rename(key(i), "moved"), tx.Rename("moved", key(i)))
+	}))
+	c.row("`PutValue`, one a commit", singly(func(tx *db.Txn, i int) error { return tx.PutValue(key(i), []byte("value")) }))
 	c.row("`Delete`, one a commit", singly(remove))
 
 	// Close brings the order distribution up to date, so this has all of its cost.
@@ -168,11 +176,14 @@ func (c *column) writes() {
 func (c *column) replaceAll(store *db.DB, times int) {
 	const group = 100
 	measure.Check(corpus.Each(times*c.images/group, func(first int) error {
-		return store.Update(c.ctx, func(tx *db.Txn) (err error) {
-			for i := first * group; i < (first+1)*group && err == nil; i++ {
-				err = tx.Put(c.key(i), measure.Must(tx.Get(c.key(i))))
-			}
-			return err
+		// An image that the same transaction got would not be written again.
+		return store.View(c.ctx, func(old *db.Txn) error {
+			return store.Update(c.ctx, func(tx *db.Txn) (err error) {
+				for i := first * group; i < (first+1)*group && err == nil; i++ {
+					err = tx.Put(c.key(i), measure.Must(old.Get(c.key(i))))
+				}
+				return err
+			})
 		})
 	}))
 	measure.Check(store.Compact(c.ctx))

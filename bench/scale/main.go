@@ -32,6 +32,7 @@ type column struct {
 	dir    string
 	images int
 	files  [][]byte // to query by
+	photo  string   // a path
 	table  *table
 }
 
@@ -57,11 +58,14 @@ func main() {
 	flag.Parse()
 	photos, tool := measure.Must(corpus.Open(flag.Args()...)), measure.BuildTool(*work)
 	t, files := &table{cells: map[string][]string{}}, photos.Queries(200)
+	photo := measure.Must(corpus.Files(flag.Args()...))[0]
 	for size := range strings.SplitSeq(*sizes, ",") {
-		c := &column{context.Background(), filepath.Join(*work, "store-"+size), measure.Must(strconv.Atoi(size)), files, t}
+		c := &column{context.Background(), filepath.Join(*work, "store-"+size), measure.Must(strconv.Atoi(size)), files, photo, t}
 		measure.Check(photos.Fill(c.ctx, c.dir, c.images))
 		c.reads()
 		c.writes()
+		c.deadlines()
+		c.manyCopies()
 		c.commands(tool)
 	}
 	fmt.Printf("| images | %s |\n|---%s|\n", strings.ReplaceAll(*sizes, ",", " | "), strings.Repeat("|---", strings.Count(*sizes, ",")+1))
