@@ -184,7 +184,7 @@ func TestTIFFStopsWithinOneLargeTile(t *testing.T) {
 	}
 }
 
-func FuzzTIFF(f *testing.F) {
+func FuzzDeepTIFF(f *testing.F) {
 	f.Add(floatTIFF(1, 4, 1000))
 	f.Add(plainTIFF(make([]byte, 4*tiffSide*tiffSide), tiffFields{tiffDepth: 16, tiffFormat: 3, tiffPredictor: 3, tiffChannels: 2, 284: 1}))
 	f.Add(blankTiles(image.Pt(20, 20), image.Pt(16, 16), 3))

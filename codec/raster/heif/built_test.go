@@ -2,11 +2,13 @@ package heif
 
 import (
 	"bytes"
+	"compress/gzip"
 	"context"
 	"errors"
 	"image"
 	"image/color"
 	"io"
+	"runtime"
 	"slices"
 	"testing"
 

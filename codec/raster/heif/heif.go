@@ -52,6 +52,9 @@ func open(data []byte) (*source.File, error) {
 		coded = max(coded, f.alpha.pixels())
 		memory += f.alpha.memory() + f.alpha.pixels()
 	}
+	if c.primary.thumbnail != nil {
+		memory += thumbnailMemory
+	}
 	// A crop or padding may hide this much more than is shown.
 	const timesShown, alwaysAllowed = 3, 2 * 512 * 512
 	if coded > timesShown*area(f.crop.Size())+alwaysAllowed+int64(len(data)) {

@@ -12,7 +12,8 @@ import (
 // An hevcTile is a picture coded by ITU-T H.265.
 type hevcTile struct {
 	*tile
-	config bmff.Box
+	config       bmff.Box
+	chromaFormat int
 }
 
 func openHEVC(it, whole *item) (*tile, error) {
@@ -30,7 +31,7 @@ func openHEVC(it, whole *item) (*tile, error) {
 		grey: s.chromaFormat == 0, subsampled: s.chromaFormat != 3,
 		memory: baseMemory + (16+2*planes)*int64(s.coded.X+64)*int64(s.coded.Y+64),
 	}
-	t.decode = hevcTile{t, config}.decodeByAny
+	t.decode = hevcTile{t, config, s.chromaFormat}.decodeByAny
 	return t, nil
 }
 
@@ -46,6 +47,9 @@ func (t hevcTile) decodeByAny(ctx context.Context, in *sandbox, dst *image.RGBA)
 	}
 	if found {
 		return t.byLibheif(ctx, in, dst)
+	}
+	if t.chromaFormat != 1 {
+		return fault.Unsupported("HEIC other than 4:2:0 needs github.com/gen2brain/heic v0.4.5, as later versions misread it")
 	}
 	found, err = rustHEIC.available(ctx)
 	if err != nil {

@@ -48,6 +48,8 @@ const (
 	leastTiles = 12
 	// leastThumbnail is the shortest side that gives each sample of a raster two pixels.
 	leastThumbnail = 2 * raster.Side
+	// thumbnailMemory is what a thumbnail and a tile, as pictures, may add to a file's needs.
+	thumbnailMemory = 16 << 20
 )
 
 func newShortcut(data []byte, header raster.Header, limits raster.Limits) (s shortcut, ok bool) {

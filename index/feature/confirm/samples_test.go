@@ -43,17 +43,17 @@ func TestSamplesThatEightBitsHide(t *testing.T) {
 		a, b []byte
 		same bool
 	}{
-		"dim, and again":             {dim(1, 0), again(dim(1, 0)), true},
-		"dim, and another":           {dim(1, 0), dim(2, 0), false},
-		"dim, and a count higher":    {dim(1, 0), dim(1, 1), false},
+		"dim, and again":              {dim(1, 0), again(dim(1, 0)), true},
+		"dim, and another":            {dim(1, 0), dim(2, 0), false},
+		"dim, and a count higher":     {dim(1, 0), dim(1, 1), false},
 		"dim, and what it looks like": {dim(1, 0), imagetest.JPEG(deep(1, func(uint16) uint16 { return 0 }), 90), false},
-		"a mask, and again":          {png(mask(1, 0, 1)), again(png(mask(1, 0, 1))), true},
-		"a mask, and another":        {png(mask(1, 0, 1)), png(mask(2, 0, 1)), false},
-		"a mask, and other labels":   {png(mask(1, 0, 1)), png(mask(1, 1, 2)), false},
-		"a mask, and its picture":    {png(mask(1, 0, 1)), imagetest.JPEG(mask(1, 0, 255), 90), false},
-		"16 bits, and 8":             {master, png(plain), true},
-		"16 bits, and a count off":   {master, png(deep(1, func(v uint16) uint16 { return 256*v + 101 })), false},
-		"8 bits, and a level off":    {png(plain), png(shallow(1, func(v uint8) uint8 { return v | 1 })), false},
+		"a mask, and again":           {png(mask(1, 0, 1)), again(png(mask(1, 0, 1))), true},
+		"a mask, and another":         {png(mask(1, 0, 1)), png(mask(2, 0, 1)), false},
+		"a mask, and other labels":    {png(mask(1, 0, 1)), png(mask(1, 1, 2)), false},
+		"a mask, and its picture":     {png(mask(1, 0, 1)), imagetest.JPEG(mask(1, 0, 255), 90), false},
+		"16 bits, and 8":              {master, png(plain), true},
+		"16 bits, and a count off":    {master, png(deep(1, func(v uint16) uint16 { return 256*v + 101 })), false},
+		"8 bits, and a level off":     {png(plain), png(shallow(1, func(v uint8) uint8 { return v | 1 })), false},
 	} {
 		if r := files(t, c.a, c.b); r.Same != c.same {
 			t.Errorf("%s: %+v", name, r)
