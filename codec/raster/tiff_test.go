@@ -161,26 +161,12 @@ func TestTIFFWorkIsBounded(t *testing.T) {
 	}
 }
 
-// A countdown is a context that ends once it has been asked so many times.
-type countdown struct {
-	context.Context
-	left *int
-}
-
-func (c countdown) Err() error {
-	*c.left--
-	if *c.left < 0 {
-		return context.Canceled
-	}
-	return nil
-}
-
 func TestTIFFStopsWithinOneLargeTile(t *testing.T) {
-	left := 3
-	_, err := raster.DecodeContext(countdown{t.Context(), &left}, blankTiles(image.Pt(4096, 2048), image.Pt(2048, 2048), 1), raster.Limits{})
+	ctx := &countdown{t.Context(), 3}
+	_, err := raster.DecodeContext(ctx, blankTiles(image.Pt(4096, 2048), image.Pt(2048, 2048), 1), raster.Limits{})
 	const unwinding = 8
-	if !errors.Is(err, context.Canceled) || left < -unwinding {
-		t.Errorf("%v, after asking %d times too often", err, -left)
+	if !errors.Is(err, context.Canceled) || ctx.left < -unwinding {
+		t.Errorf("%v, after asking %d times too often", err, -ctx.left)
 	}
 }
 

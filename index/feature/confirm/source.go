@@ -171,9 +171,10 @@ func onOwnGrid(all []rounding) rounding {
 }
 
 // sourceAtOneSize returns the file of which the other is a re-save.
-func sourceAtOneSize(ctx context.Context, a, b *view) (Side, error) {
+func sourceAtOneSize(ctx context.Context, a, b *view, skipsSaturated bool) (Side, error) {
 	stepsA, stepsB := a.file.steps(), b.file.steps()
 	tally := newRoundings(a.size, stepsA, stepsB)
+	tally.skipsSaturated = skipsSaturated
 	err := overlay{target: a, source: b}.walk(ctx, tally.add)
 	ra, rb := onOwnGrid(tally.p), onOwnGrid(tally.q)
 	switch {
@@ -277,7 +278,16 @@ func (p pair) source(ctx context.Context, plan plan) (Side, error) {
 		v.release()
 	}
 	if p.small.size == p.large.size {
-		return sourceAtOneSize(ctx, plan.small, full)
+		source, err := sourceAtOneSize(ctx, plan.small, full, true)
+		if err != nil || source != Unknown || p.small.Lossless == p.large.Lossless {
+			return source, err
+		}
+		// A rendering is clipped just as its source is, so there every block may count.
+		source, err = sourceAtOneSize(ctx, plan.small, full, false)
+		if p.small.Lossless == (source == p.small.side) {
+			return Unknown, err
+		}
+		return source, err
 	}
 	enlarged, err := enlargingExplains(ctx, plan.small, full)
 	if err != nil || !enlarged {
