@@ -75,9 +75,13 @@ func ordinary(format string, side, size int, scratch string) []byte {
 		return file.Bytes()
 	}
 	shape := pngShape{side, side, 8, 2, 0}
+	if format == "16-bit png" {
+		shape.depth = 16
+	}
+	blank := repeat("abc", 2*side)
 	png := shape.file(shape.stream(0, func(row []byte, y int) {
-		copy(row, repeat("abc", side))
-		noisy := row[:min(max(2*(size-side*side/300)-y*len(row), 0), len(row))]
+		copy(row, blank)
+		noisy := row[:min(max(2*(size-side*len(row)/900)-y*len(row), 0), len(row))]
 		if format == "webp" {
 			noisy = row[:min(max(2*size-y*len(row), 0), len(row))]
 		}
@@ -86,7 +90,7 @@ func ordinary(format string, side, size int, scratch string) []byte {
 			noisy[i] = noisy[i] * byte(2*y+1) >> 4 // half a byte each, and no two rows alike
 		}
 	}))
-	if format == "png" {
+	if format != "webp" {
 		return png
 	}
 	input := filepath.Join(scratch, "ordinary.png")

@@ -36,8 +36,9 @@ var hostiles = []hostile{
 		return sloped(pngShape{side, side, 1, 3, 0}, byTable(), pngChunk("PLTE", []byte("abcxyz")), pngChunk("tRNS", []byte("ax")))
 	}},
 	{"png", "a mask", func(side int) []byte { return striped(pngShape{side, side, 8, 2, 0}, 24) }},
-	{"png", "16 bits in a narrow band", func(side int) []byte { return striped(pngShape{side, side, 16, 2, 0}, 48) }},
-	{"png", "16 bits, interlaced, by a table", func(side int) []byte { return sloped(pngShape{side, side, 16, 6, 1}, byTable()) }},
+	{"16-bit png", "a narrow band", func(side int) []byte { return striped(pngShape{side, side, 16, 2, 0}, 48) }},
+	{"16-bit png", "interlaced, Display P3", func(side int) []byte { return sloped(pngShape{side, side, 16, 6, 1}, displayP3) }},
+	{"16-bit png", "interlaced, by a table", func(side int) []byte { return sloped(pngShape{side, side, 16, 6, 1}, byTable()) }},
 	{"png", "a ribbon", func(side int) []byte { return sloped(pngShape{side * side / 64, 64, 8, 6, 0}) }},
 	{"png", "a column", func(side int) []byte { return sloped(pngShape{64, side * side / 64, 8, 6, 0}) }},
 	{"png", "empty blocks", emptyBlocks},
@@ -133,7 +134,9 @@ func sloped(s pngShape, chunks ...[]byte) []byte {
 
 // striped returns samples of 0 and 1, which change every so many bytes.
 func striped(s pngShape, period int) []byte {
-	return s.file(s.stream(0, func(row []byte, y int) {
+	const up = 2
+	return s.file(s.stream(up, func(row []byte, y int) {
+		clear(row)
 		for i := s.depth/8 - 1; y == 0 && i < len(row); i += s.depth / 8 {
 			row[i] = byte(i / period % 2)
 		}

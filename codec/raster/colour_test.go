@@ -134,7 +134,7 @@ func TestWideGamutShowsAsItsExport(t *testing.T) {
 			}
 		}
 	}
-	sameEverywhere(t, digest.Sum(nil), "cab09cd142321f10")
+	sameEverywhere(t, digest.Sum(nil), "77a5fcef6023d9c4")
 }
 
 // sameEverywhere checks a digest of results, which shows that they are the same on every processor.

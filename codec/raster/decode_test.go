@@ -193,3 +193,14 @@ func TestConcurrentUse(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+// Only a part of each block is kept of a ribbon in several scans.
+func TestRibbonInSeveralScans(t *testing.T) {
+	for _, path := range rastertest.Files(t, "testdata", "ribbon") {
+		data := rastertest.Read(t, path)
+		// The standard library's pixels give the raster that all coefficients would.
+		want := rastertest.Decode(t, wide{toSRGB: unchanged}.export(t, data))
+		rastertest.Near(t, path, rastertest.Of(rastertest.Decode(t, data)), rastertest.Of(want), 1)
+		withinEstimate(t, path, data)
+	}
+}

@@ -13,7 +13,7 @@ const (
 // square whatever its shape. Every built-in feature is computed from it, so it
 // is all that a store needs to keep of an image.
 //
-// The planes are full-range BT.601 (as in JPEG), row by row, and premultiplied
+// The planes are sRGB as full-range BT.601 (as in JPEG), row by row, and premultiplied
 // by alpha: they show the picture flattened on black. Flattened on white, a
 // sample's luminance is Y + 255 - Alpha and its chroma is unchanged.
 //
@@ -31,7 +31,7 @@ type Facts struct {
 	// version 1, Coding is zero and Stretched is false.
 	Version int
 
-	Format        string   // "jpeg", "png", "gif", "webp", "bmp", "tiff", "heic" or "avif"
+	Format        string   // "jpeg", "png", "gif", "webp", "bmp", "tiff", "heic", "avif" or "raw"
 	Width, Height int      // of the upright picture, in pixels
 	Hash          [32]byte // SHA-256 of the file
 	Coding
@@ -49,8 +49,8 @@ type Facts struct {
 	// compression noise from counting. Both are at least 1.
 	Colours, Shades int
 
-	// Frames is 1 for a still picture. LaterFrames is a digest of all frames or
-	// pages after the first, and zero for a still picture. It covers them as they
+	// Frames is 1 for a still picture. LaterFrames is a digest of all frames, pages
+	// or further pictures after the first, and zero for a still picture. It covers them as they
 	// are coded, so it survives a change of metadata or speed but not re-encoding.
 	Frames      int
 	LaterFrames [16]byte

@@ -8,8 +8,8 @@ cd "$(dirname "$0")"
 tmp=$(mktemp -d)
 trap 'rm -r "$tmp"' EXIT
 go run draw.go "$tmp/scene.png"
-rm -rf photo colour alpha palette keyed grey fax animated webp heif
-mkdir -p photo colour alpha palette keyed grey fax animated webp heif/photo heif/colour heif/alpha heif/grey heif/other
+rm -rf photo colour alpha palette keyed grey fax animated webp ribbon heif
+mkdir -p photo colour alpha palette keyed grey fax animated webp ribbon heif/photo heif/colour heif/alpha heif/grey heif/other
 # save FOLDER NAME OPTION... converts a folder's picture. NAME may start with a format.
 save() {
 	folder=$1 name=$2 && shift 2
@@ -76,6 +76,11 @@ save grey 16-bit-alpha.png -define png:color-type=4 -define png:bit-depth=16
 save grey BMP3:runs.bmp -type palette -compress rle
 save grey 4-bit.tiff -type grayscale -depth 4 -compress none
 save grey lossy.jpg -type grayscale -quality 95
+
+# Ribbons in several scans.
+convert photo/want.png -crop 134x16+0+50 +repage -resize '12300x16!' ppm:- | cjpeg -quality 60 -progressive >ribbon/wide.jpg
+echo '0; 1; 2;' >"$tmp/scans"
+convert photo/want.png -crop 16x128+50+0 +repage -resize '16x12300!' ppm:- | cjpeg -quality 60 -optimize -scans "$tmp/scans" >ribbon/tall.jpg
 
 # The tools of WebP, each file to be compared with another decoder.
 cwebp -quiet -q 20 -nostrong -f 70 -segments 1 photo/want.png -o webp/simple-filter.webp

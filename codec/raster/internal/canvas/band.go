@@ -81,7 +81,11 @@ func (s *bandSurvey) add(row []uint32) {
 		return
 	}
 	for c := range s.layout.Colours {
-		s.addChannel(row, c)
+		if s.layout.Bits == 16 && !s.layout.Float {
+			s.addShorts(row, c)
+		} else {
+			s.addChannel(row, c)
+		}
 		if e := &s.extremes[c]; !s.layout.Float && e.high-e.low > darkBelow*s.level {
 			s.possible = false
 		}
@@ -117,6 +121,36 @@ func (s *bandSurvey) addChannel(row []uint32, channel int) {
 			}
 		}
 		left = v
+	}
+}
+
+// addShorts is addChannel for the commonest samples, integers of 16 bits.
+func (s *bandSurvey) addShorts(row []uint32, channel int) {
+	e, n := &s.extremes[channel], s.layout.Channels()
+	if s.count == 0 {
+		s.origin = float64(row[0])
+	}
+	s.count += float64(len(row) / n)
+	var sum, squares, steps, between int64
+	origin, left := int64(s.origin), int64(row[channel])
+	lowest, low, high, highest := int64(-1), int64(math.MaxInt32), int64(-1), int64(-1)
+	for i := channel; i < len(row); i += n {
+		v := int64(row[i])
+		if v < low && v != lowest || v > high && v != highest {
+			e.note(float64(v))
+			lowest, low, high, highest = int64(e.lowest), int64(min(e.low, math.MaxInt32)), int64(max(e.high, -1)), int64(e.highest)
+		}
+		between |= (v ^ v>>8) & 255 // an 8-bit level has two equal bytes
+		sum += v - origin
+		squares += (v - origin) * (v - origin)
+		steps += (v - left) * (v - left)
+		left = v
+	}
+	s.fine = s.fine || between != 0
+	if channel == 0 {
+		s.sum += float64(sum)
+		s.squares += float64(squares)
+		s.steps += float64(steps)
 	}
 }
 

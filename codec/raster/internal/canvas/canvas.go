@@ -85,6 +85,7 @@ type painting struct {
 	planeTarget   Target
 	matrix        *pixels.Matrix // of a planar picture
 	viaRGB        bool
+	straight      bool // the rows that are to be converted are not premultiplied
 	tap           func(Layout, []uint32)
 
 	// What the first pass finds out, and what the second does about it.

@@ -29,6 +29,18 @@ func (c *Canvas) Rows(m pixels.Model, width, height int) *Writer {
 	return c.Packed(m, scale.Pixels(width), scale.Pixels(height))
 }
 
+// Straight is like Rows, for a model with alpha whose colours are not premultiplied.
+func (c *Canvas) Straight(m pixels.Model, width, height int) *Writer {
+	_, needed := c.converter()
+	c.straight = needed && c.tap == nil && !c.reducesFirst(scale.Pixels(width), scale.Pixels(height))
+	w := c.Rows(m, width, height)
+	if !c.straight {
+		write, buffer := w.write, make([]uint8, w.size)
+		w.write = func(row []uint8) { write(pixels.Premultiply(buffer, row, m)) }
+	}
+	return w
+}
+
 // Packed starts a picture of interleaved channels.
 func (c *Canvas) Packed(m pixels.Model, x, y scale.Axis) *Writer {
 	w := &Writer{size: int(m) * x.Samples(), rowsLeft: y.Samples()}
@@ -151,7 +163,10 @@ func (c *Canvas) show(m pixels.Model, x, y scale.Axis) func(row []uint8) {
 	}
 	out, buffer := c.start(m, x, y), make([]uint8, int(m)*x.Samples())
 	return func(row []uint8) {
-		if m.HasAlpha() {
+		switch {
+		case c.straight:
+			copy(buffer, row) // for its alpha
+		case m.HasAlpha():
 			row = pixels.Unpremultiply(buffer, row, m)
 		}
 		convert(buffer, row)

@@ -105,9 +105,3 @@ func (r *reader) endsCleanly() bool {
 	padding := byte(1)<<(left%8) - 1
 	return r.data[r.size-len(stray)-1]&padding == padding || len(trimZeros(stray)) == 0
 }
-
-func (r *reader) bit() int16 {
-	c := r.refill(r.data)
-	r.cursor = c.drop(1)
-	return int16(c.window >> 63)
-}

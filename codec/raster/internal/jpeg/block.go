@@ -79,17 +79,6 @@ func skipAC(r *reader, ac *table) bool {
 	}
 }
 
-// progressiveDC reads the upper bits of a block's mean, or one more bit.
-func (r *reader) progressiveDC(sc *scan, p *part, dc *int16) bool {
-	if sc.refines {
-		*dc |= r.bit() << sc.shift
-		return true
-	}
-	ok := r.difference(p)
-	*dc = p.predictor << sc.shift
-	return ok
-}
-
 // firstAC reads the upper bits of a band. Bit k of nonzero marks coefficient k.
 func (r *reader) firstAC(sc *scan, ac *table, b *block, nonzero *uint64) bool {
 	c := r.cursor

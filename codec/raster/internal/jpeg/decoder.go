@@ -20,11 +20,12 @@ const maxMeanScans = 14
 // keeps a single row of coding units; otherwise it keeps all coefficients.
 type decoder struct {
 	*header
-	planes []component
-	parts  [4]part
-	reader reader
-	unkept block  // takes the coefficients that are read only to find the end of a scan
-	write  func() // takes the samples of one row of units from planes
+	planes   []component
+	parts    [4]part
+	reader   reader
+	unkept   block   // takes the coefficients of a block that is not kept whole
+	expanded []int16 // a row of such blocks
+	write    func()  // takes the samples of one row of units from planes
 
 	definitions     [2][4][]byte // of Huffman tables: DC, then AC
 	tables          [2][4]table
@@ -37,7 +38,8 @@ type decoder struct {
 type component struct {
 	sampling
 	side      int    // samples along a decoded block: 1, 2, 4 or 8
-	stored    int    // coefficients kept for each block: 1 or 64
+	stored    int    // coefficients kept for each block: 1, line or 64
+	lineStep  int    // between those of a line, in a block
 	columns   int    // blocks in a row
 	meanScans int    // so far
 	finished  uint64 // the coefficients whose lowest bit is known
@@ -56,12 +58,19 @@ func (c *component) row(y int) []uint8 { return c.samples[y*c.stride():] }
 // sides holds the side of a decoded block for each component.
 type sides [4]int
 
+// line is how many coefficients of each block are kept for a long ribbon: those that vary
+// only across the ribbon. Along it, the means of blocks are all that a raster needs.
+const line = 8
+
 // storage returns how many blocks of a component are kept, and how many
 // coefficients of each.
 func (h *header) storage(s sampling, side int) (blocks, stored int) {
 	across, down := h.units()
 	if h.oneScan {
 		down = 1
+	}
+	if side > 1 && h.inLines {
+		return across * s.h * down * s.v, line
 	}
 	if side > 1 {
 		return across * s.h * down * s.v, 64
@@ -76,6 +85,9 @@ func (h *header) readsAC(side int) bool { return h.progressive && (side > 1 || h
 // memory returns the bytes that decoding at the given sides can allocate.
 func (h *header) memory(sides sides) int64 {
 	total := int64(len(h.data)) + 1<<19
+	if h.inLines {
+		total += 20 * int64(h.width)
+	}
 	for i, s := range h.components {
 		blocks, stored := h.storage(s, sides[i])
 		total += int64(blocks)*int64(2*stored) + int64(h.width+64)*(8*4+1)
@@ -117,7 +129,10 @@ func (d *decoder) reset(h *header, sides sides) {
 		c := &d.planes[i]
 		blocks, stored := h.storage(s, sides[i])
 		c.sampling, c.side, c.stored, c.columns = s, sides[i], stored, across*s.h
-		c.meanScans, c.finished = 0, 0
+		c.meanScans, c.finished, c.lineStep = 0, 0, 1
+		if h.width > h.height {
+			c.lineStep = 8
+		}
 		c.samples = scale.Resize(c.samples, c.stride()*c.v*c.side)
 		c.coefficients = scale.Zeroed(c.coefficients, blocks*stored)
 		if h.readsAC(c.side) {
@@ -227,6 +242,13 @@ func (d *decoder) output(y int) {
 		size := c.columns * c.stored
 		for v := range c.v {
 			blocks, dst := c.coefficients[(y*c.v+v)*size:][:size], c.row(v*c.side)
+			if c.stored == line {
+				d.expanded = scale.Zeroed(d.expanded, 64*c.columns)
+				for i, v := range blocks {
+					d.expanded[i/line*64+i%line*c.lineStep] = v
+				}
+				blocks = d.expanded
+			}
 			if c.side == 1 {
 				means(dst[:c.columns], blocks, c.stored, c.steps[0])
 			} else {

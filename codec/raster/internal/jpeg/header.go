@@ -113,7 +113,8 @@ type header struct {
 	progressive   bool
 	oneScan       bool // all of the picture is in the first scan
 	unterminated  bool // progressive, with no end marker
-	cropped bool // the data goes on below the height
+	cropped       bool // the data goes on below the height
+	inLines       bool // see forTarget
 	space         colourSpace
 	orientation   canvas.Orientation
 	profile       [][]byte // the segments of the ICC profile

@@ -19,7 +19,7 @@ func Open(data []byte) (*source.File, error) {
 	space, profileMemory := h.colour()
 	f := &source.File{
 		Width: h.width, Height: h.height, Orientation: h.orientation, Colour: space,
-		Memory: func(t canvas.Target) int64 { return h.memory(h.sidesFor(t)) + profileMemory },
+		Memory: func(t canvas.Target) int64 { return h.forTarget(t).memory(h.sidesFor(t)) + profileMemory },
 		Paint:  h.paint,
 	}
 	if h.index != nil {
@@ -35,6 +35,15 @@ const (
 	oversampling      = 40
 	meansOversampling = 25
 )
+
+// forTarget returns a copy of the header that says whether to keep only a line of each block.
+// Otherwise a ribbon in several scans would take fifty times the memory of a square.
+func (h *header) forTarget(t canvas.Target) *header {
+	const ribbon = 128 // pixels along each output sample
+	chosen := *h
+	chosen.inLines = !h.oneScan && !t.Exacting && max(h.width, h.height) >= ribbon*max(t.Width, t.Height)
+	return &chosen
+}
 
 // sidesFor returns the smallest blocks that serve the target.
 func (h *header) sidesFor(t canvas.Target) (s sides) {
@@ -68,6 +77,7 @@ func (h *header) axes(across, down, side int) (x, y scale.Axis) {
 }
 
 func (h *header) paint(c *canvas.Canvas) error {
+	h = h.forTarget(c.Target())
 	h.ctx = c.Context()
 	sides := h.sidesFor(c.Target())
 	if h.space > ycc {

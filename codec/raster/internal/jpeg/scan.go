@@ -145,7 +145,12 @@ func (d *decoder) readUnits(sc *scan, file []byte) ([]byte, error) {
 				file, restarts, untilRestart = rest, restarts+1, d.restartInterval
 			}
 			before := r.left()
-			units, ok := d.readSome(sc, x, row, min(across-x, untilRestart))
+			units, ok := 1, true
+			if sc.from == 0 && !sc.refines {
+				ok = d.readUnit(sc, x, row)
+			} else {
+				units, ok = d.readSome(sc, x, row, min(across-x, untilRestart))
+			}
 			if !ok || r.left() < 0 {
 				return file, d.endEarly(sc, file, shortfall{x + units, y, across, down, lastBits}, d.failure(file, y, down))
 			}
@@ -227,11 +232,14 @@ func (d *decoder) restart(sc *scan, file []byte, n int) ([]byte, error) {
 	}
 }
 
-// readSome reads a unit, or up to most that lie in a run with nothing new. It returns
-// how many, and whether their codes were valid.
+// readSome reads at least one and up to most units of a scan that adds to the means' first.
+// It returns how many, and whether their codes were valid.
 func (d *decoder) readSome(sc *scan, x, y, most int) (units int, ok bool) {
 	if sc.from == 0 {
-		return 1, d.readUnit(sc, x, y)
+		const withinSlack = 256
+		units = min(most, withinSlack)
+		d.refineMeans(sc, x, y, units)
+		return units, true
 	}
 	r, p := &d.reader, &sc.parts[0]
 	at := y*p.columns + x
@@ -244,9 +252,33 @@ func (d *decoder) readSome(sc *scan, x, y, most int) (units int, ok bool) {
 		return units, true
 	}
 	if sc.refines {
-		return 1, r.refineAC(sc, p.ac, d.block(p, at), &p.nonzero[at])
+		ok = r.refineAC(sc, p.ac, d.block(p, at), &p.nonzero[at])
+	} else {
+		ok = r.firstAC(sc, p.ac, d.block(p, at), &p.nonzero[at])
 	}
-	return 1, r.firstAC(sc, p.ac, d.block(p, at), &p.nonzero[at])
+	d.keep(p, at)
+	return 1, ok
+}
+
+// refineMeans reads one more bit of the mean of each block in some units of a row.
+func (d *decoder) refineMeans(sc *scan, x, y, units int) {
+	c, data := d.reader.cursor, d.reader.data
+	for end := x + units; x < end; x++ {
+		for i := range sc.parts {
+			p := &sc.parts[i]
+			for v := range p.down {
+				first := (y*p.down+v)*p.columns + x*p.across
+				for at := first; at < first+p.across; at++ {
+					if c.held == 0 {
+						c = c.refill(data)
+					}
+					p.coefficients[at*p.stored] |= int16(c.window>>63) << (sc.shift & 15)
+					c = c.drop(1)
+				}
+			}
+		}
+	}
+	d.reader.cursor = c
 }
 
 // refineRun corrects the known coefficients of some blocks. It returns how many blocks
@@ -258,6 +290,7 @@ func (d *decoder) refineRun(sc *scan, p *part, first, blocks int) int {
 			continue
 		}
 		d.reader.correct(d.block(p, first+i), nonzero&band, 1<<sc.shift)
+		d.keep(p, first+i)
 		if d.reader.left() < 0 {
 			return i + 1
 		}
@@ -265,14 +298,24 @@ func (d *decoder) refineRun(sc *scan, p *part, first, blocks int) int {
 	return blocks
 }
 
+// block returns the place for a block's coefficients. After changing them, call keep.
 func (d *decoder) block(p *part, at int) *block {
-	if p.stored == 1 {
-		return &d.unkept
+	if p.stored == 64 {
+		return (*block)(p.coefficients[64*at:])
 	}
-	return (*block)(p.coefficients[64*at:])
+	for i := 0; p.stored == line && i < line; i++ {
+		d.unkept[i*p.lineStep] = p.coefficients[line*at+i]
+	}
+	return &d.unkept
 }
 
-// readUnit reads a unit of a scan that holds the means.
+func (d *decoder) keep(p *part, at int) {
+	for i := 0; p.stored == line && i < line; i++ {
+		p.coefficients[line*at+i] = d.unkept[i*p.lineStep]
+	}
+}
+
+// readUnit reads a unit of the first scan of some components.
 func (d *decoder) readUnit(sc *scan, x, y int) bool {
 	r := &d.reader
 	for i := range sc.parts {
@@ -283,7 +326,12 @@ func (d *decoder) readUnit(sc *scan, x, y int) bool {
 				var ok bool
 				switch {
 				case d.progressive:
-					ok = r.progressiveDC(sc, p, &p.coefficients[at*p.stored])
+					ok = r.difference(p)
+					p.coefficients[at*p.stored] = p.predictor << (sc.shift & 15)
+				case p.stored == line:
+					ok = r.difference(p) && sequentialAC(r, p.ac, d.block(p, at))
+					d.unkept[0] = p.predictor
+					d.keep(p, at)
 				case p.stored == 1:
 					ok = r.difference(p) && skipAC(r, p.ac)
 					p.coefficients[at] = p.predictor

@@ -22,16 +22,15 @@ func (f *file) writer(c *canvas.Canvas, bits int) func(row []byte) {
 	case f.depth == 16:
 		return f.deepWriter(c, key)
 	}
-	model, buffer := pixels.Model(f.channels), make([]byte, 4*f.width)
-	if key != nil {
-		out := c.Rows(model+1, f.width, f.height)
+	model := pixels.Model(f.channels)
+	switch {
+	case key != nil:
+		out, buffer := c.Rows(model+1, f.width, f.height), make([]byte, 4*f.width)
 		return func(row []byte) { out.Write(applyKey(buffer[:0], row, key)) }
+	case model.HasAlpha():
+		return c.Straight(model, f.width, f.height).Write
 	}
-	out := c.Rows(model, f.width, f.height)
-	if model.HasAlpha() {
-		return func(row []byte) { out.Write(pixels.Premultiply(buffer, row, model)) }
-	}
-	return out.Write
+	return c.Rows(model, f.width, f.height).Write
 }
 
 func (f *file) indexWriter(c *canvas.Canvas, bits int, key []byte) func(row []byte) {
@@ -88,8 +87,13 @@ func (f *file) deepWriter(c *canvas.Canvas, key []byte) func(row []byte) {
 // appendWords appends 16-bit samples to a slice that has room for them.
 func appendWords(words []uint32, samples []byte) []uint32 {
 	added := words[len(words):][:len(samples)/2]
-	for i := range added {
-		added[i] = uint32(binary.BigEndian.Uint16(samples[2*i : 2*i+2 : 2*i+2]))
+	rest := added
+	for ; len(rest) >= 4 && len(samples) >= 8; rest, samples = rest[4:], samples[8:] {
+		four := binary.BigEndian.Uint64(samples)
+		rest[0], rest[1], rest[2], rest[3] = uint32(four>>48), uint32(uint16(four>>32)), uint32(uint16(four>>16)), uint32(uint16(four))
+	}
+	for i := range rest {
+		rest[i] = uint32(binary.BigEndian.Uint16(samples[2*i:]))
 	}
 	return words[:len(words)+len(added)]
 }

@@ -54,7 +54,7 @@ func (f *file) paintPlanes(c *canvas.Canvas, d *vp8.Decoder) error {
 
 // paintRows draws the frame on a transparent screen. Fill gives row y of the frame as RGBA.
 func (f *file) paintRows(c *canvas.Canvas, fill func(dst []uint8, y int) error) error {
-	out, row := c.Rows(pixels.RGBA, f.screen.X, f.screen.Y), make([]byte, 4*f.screen.X)
+	out, row := c.Straight(pixels.RGBA, f.screen.X, f.screen.Y), make([]byte, 4*f.screen.X)
 	inside := row[4*f.bounds.Min.X : 4*f.bounds.Max.X]
 	for y := -f.bounds.Min.Y; !out.Done() && c.Err() == nil; y++ {
 		if y == f.bounds.Dy() {
@@ -65,7 +65,6 @@ func (f *file) paintRows(c *canvas.Canvas, fill func(dst []uint8, y int) error) 
 			if err != nil {
 				return err
 			}
-			pixels.Premultiply(inside, inside, pixels.RGBA)
 		}
 		out.Write(row)
 	}
