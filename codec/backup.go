@@ -40,6 +40,7 @@ type BackupItem struct {
 	Attached []byte // from AppendNamed
 	Raster   []byte // from AppendRaster
 	Holdings []byte // from holdings.Holdings.Append
+	Local    []byte // from local.Features.Append
 	Body     []byte // the plain value, or the file if that is kept
 }
 
@@ -72,7 +73,7 @@ func (b *BackupWriter) Write(item *BackupItem) error {
 	fields := appendBytes(appendUints(nil, uint64(item.Space)), item.Key)
 	if item.Space == 0 {
 		fields = appendUints(fields, uint64(item.Size), uint64(item.ModTime))
-		for _, part := range [][]byte{item.Metadata, item.Attached, item.Raster, item.Holdings} {
+		for _, part := range [][]byte{item.Metadata, item.Attached, item.Raster, item.Holdings, item.Local} {
 			fields = appendBytes(fields, part)
 		}
 	}
@@ -174,6 +175,7 @@ func (b *BackupReader) read() (*BackupItem, error) {
 		item.Raster = in.bytes()
 		if b.format > 1 {
 			item.Holdings = in.bytes()
+			item.Local = in.bytes()
 		}
 	}
 	item.Body = in.take(len(in.rest))

@@ -145,8 +145,8 @@ func decodeBackup(b []byte) (items []*codec.BackupItem, err error) {
 }
 
 var backup = []*codec.BackupItem{
-	{Key: "a", Size: 3, ModTime: 4, Metadata: []byte{5}, Attached: []byte{6}, Raster: []byte{7}, Holdings: []byte{1}, Body: []byte{8, 9, 10}},
-	{Key: "b", Size: 3, Metadata: []byte{}, Attached: []byte{}, Raster: []byte{7}, Holdings: []byte{}, Body: []byte{}},
+	{Key: "a", Size: 3, ModTime: 4, Metadata: []byte{5}, Attached: []byte{6}, Raster: []byte{7}, Holdings: []byte{1}, Local: []byte{2}, Body: []byte{8, 9, 10}},
+	{Key: "b", Size: 3, Metadata: []byte{}, Attached: []byte{}, Raster: []byte{7}, Holdings: []byte{}, Local: []byte{}, Body: []byte{}},
 	{Space: 1, Key: "a", Body: []byte{11}},
 }
 

@@ -33,6 +33,12 @@ type Options struct {
 	// drops no file that is stored already. See also [Image.WithoutFile].
 	IndexOnly bool
 
+	// Partial makes what a search with [Partial] needs of each image as it is put. A store
+	// begins to do so anyway at its first such search, and goes on when it is next opened.
+	// An index-only image that was put before then has only its raster to be found by.
+	// [DB.Warm] loads the index of partial copies only with this option.
+	Partial bool
+
 	// LockWait is how long Open waits for another process to close the store, as in a
 	// rolling restart, before it returns [ErrLocked].
 	LockWait time.Duration
@@ -143,6 +149,9 @@ func open(ctx context.Context, name string, options *Options, openEngine func() 
 	set, err := derived.Open(ctx, config, options.Witnesses)
 	if err != nil {
 		return nil, fmt.Errorf("open %q: %w", name, err)
+	}
+	if options.Partial {
+		set.UsesLocal.Store(true)
 	}
 	return &DB{options: *options, set: set, close: sync.OnceValue(set.Close)}, nil
 }

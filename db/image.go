@@ -33,7 +33,9 @@ func decode(ctx context.Context, w *content.Workshop, data []byte, indexOnly boo
 	if err != nil {
 		return nil, err
 	}
-	if !indexOnly {
+	if indexOnly {
+		img.Unkept = bytes.Clone(data) // for Partial
+	} else {
 		img.File = bytes.Clone(data)
 	}
 	return &Image{*img}, nil
@@ -53,7 +55,7 @@ func (db *DB) DecodeContext(ctx context.Context, data []byte) (*Image, error) {
 	}
 	img, err := decode(ctx, db.set.Workshop, data, db.options.IndexOnly)
 	if err == nil && !db.options.ReadOnly {
-		err = db.set.Prepare(&img.content)
+		err = db.set.Prepare(ctx, &img.content)
 	}
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/db/internal/content"
 	"github.com/axialdb/axialdb/db/internal/txn"
 	"github.com/axialdb/axialdb/index"
@@ -64,7 +65,8 @@ func (db *DB) Analyse(img *Image) (Analysis, error) {
 // A Comparison says why two images do or do not match.
 type Comparison struct {
 	// Match is what Similar would give at threshold 1, with the first image as
-	// the query. It has no key.
+	// the query. It has no key. With Partial, it is the partial match instead if there
+	// is one and the images are further apart than Edited.
 	Match
 
 	// Layers are the parts of that distance. Those of Same come first. If any is
@@ -82,9 +84,9 @@ type Measure struct {
 }
 
 // Compare measures two images in every way that is built in, with no store open. Of
-// the options, only AnyOrientation has an effect.
+// the options, only AnyOrientation and Partial have an effect.
 func Compare(a, b *Image, options ...SearchOption) (Comparison, error) {
-	return compare(content.Builtin(), a.inner(), b.inner(), options)
+	return compare(content.Builtin(), content.NewWorkshop(raster.Limits{}, 0), a.inner(), b.inner(), options)
 }
 
 // Compare is the function [Compare] with the store's own features too.
@@ -93,10 +95,10 @@ func (db *DB) Compare(a, b *Image, options ...SearchOption) (Comparison, error) 
 	if err := cmp.Or(db.set.Usable(), features.CheckAttached(a.inner()), features.CheckAttached(b.inner())); err != nil {
 		return Comparison{}, err
 	}
-	return compare(features, a.inner(), b.inner(), options)
+	return compare(features, db.set.Workshop, a.inner(), b.inner(), options)
 }
 
-func compare(features content.Features, a, b *content.Image, options []SearchOption) (Comparison, error) {
+func compare(features content.Features, w *content.Workshop, a, b *content.Image, options []SearchOption) (Comparison, error) {
 	s, err := newSearch(options)
 	if err := cmp.Or(a.Check(), b.Check(), err); err != nil {
 		return Comparison{}, err
@@ -106,6 +108,11 @@ func compare(features content.Features, a, b *content.Image, options []SearchOpt
 	c := Comparison{Match: Match(match)}
 	for _, l := range query.Layers(b.Raster, c.Orientation) {
 		c.Layers = append(c.Layers, Measure(l))
+	}
+	if s.partial && c.Distance > Edited {
+		if part, ok := comparePart(w, a, b, s.anyOrientation); ok {
+			c.Match = Match(part)
+		}
 	}
 	valuesA, _, errA := features.Values(a)
 	valuesB, _, errB := features.Values(b)

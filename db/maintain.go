@@ -26,5 +26,5 @@ func (db *DB) Warm(ctx context.Context, models ...Model) error {
 		}
 		wanted = append(wanted, f)
 	}
-	return db.set.Warm(ctx, wanted)
+	return db.set.Warm(ctx, wanted, db.options.Partial)
 }

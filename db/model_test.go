@@ -38,6 +38,7 @@ type specimen struct {
 	values  map[string][]byte
 	queries map[bool]*feature.Query
 	matches sync.Map
+	parts   map[bool]partOracle // by whether the file is gone
 }
 
 var specimens = sync.OnceValue(func() (all []*specimen) {
@@ -50,6 +51,12 @@ var specimens = sync.OnceValue(func() (all []*specimen) {
 			files = append(files, edits[(seed*4+i)%len(edits)].Apply(scene, 1))
 		}
 	}
+	// Heavy edits of the first scenes, which only Partial finds.
+	for i, edit := range imagetest.HeavyEdits([]image.Image{imagetest.Scene(4, 200, 150)}) {
+		if i%3 != 2 {
+			files = append(files, edit.Apply(imagetest.Scene(uint64(i%2), 200, 150), 1))
+		}
+	}
 	for _, flat := range []color.Color{color.White, color.Black, color.RGBA{200, 0, 0, 255}, color.Transparent} {
 		files = append(files, imagetest.PNG(imagetest.Pad(image.NewRGBA(image.Rect(0, 0, 1, 1)), 9, 9, 9, 9, flat)))
 	}
@@ -57,6 +64,7 @@ var specimens = sync.OnceValue(func() (all []*specimen) {
 		r := must(raster.Decode(file, raster.Limits{}))
 		s := &specimen{file: file, raster: r, values: map[string][]byte{}}
 		s.queries = map[bool]*feature.Query{false: feature.NewQuery(r, false), true: feature.NewQuery(r, true)}
+		s.parts = map[bool]partOracle{false: newPartOracle(file, r), true: newPartOracle(nil, r)}
 		values := builtin.Extract(r)
 		for _, f := range builtin.All() {
 			s.values[f.Name()], values = values[:f.Size()], values[f.Size():]
@@ -166,7 +174,7 @@ func (tr *trial) write(tx *db.Txn, m model) {
 		m[key] = modelled{pick(tr.rng, specimens()), text, tr.rng.IntN(5) == 0}
 		img := tr.image(m[key].specimen).WithMetadata([]byte(text))
 		if m[key].indexOnly {
-			img = img.WithoutFile()
+			img = must(db.Decode(tr.Context(), m[key].file, nil)).WithMetadata([]byte(text)).WithoutFile() // which has no local features yet
 		}
 		check(tr, tx.Put(key, img))
 	}
@@ -248,16 +256,24 @@ func (tr *trial) similar(tx *db.Txn, m model, key string) {
 	// A threshold at some pair's very distance, or just under, tries the rounding.
 	at := query.match(pick(tr.rng, specimens()), turned).Distance
 	threshold := pick(tr.rng, []float64{0, db.Same, db.Edited, db.Edited, 1, tr.rng.Float64(), at, at, math.Nextafter(at, 0)})
+	partial := tr.rng.IntN(3) == 0
 	var all []db.Match
 	for k, stored := range m {
 		match := query.match(stored.specimen, turned)
-		if match.Key = k; match.Distance <= threshold && (!byKey || k != key) {
+		found := match.Distance <= threshold
+		if partial && !found {
+			match, found = query.parts[byKey && m[key].indexOnly].match(stored.parts[stored.indexOnly], turned)
+		}
+		if match.Key = k; found && (!byKey || k != key) {
 			all = append(all, match)
 		}
 	}
 	options, want := tr.narrow(m, all, len(all))
 	if turned {
 		options = append(options, db.AnyOrientation())
+	}
+	if partial {
+		options = append(options, db.Partial())
 	}
 	if !byKey && tr.rng.IntN(4) == 0 {
 		tr.any(must(tx.Similar(tr.image(query), threshold, append(options, db.Limit(0))...)), must(tx.Similar(tr.image(query), threshold, append(options, db.Any())...)))
@@ -268,7 +284,7 @@ func (tr *trial) similar(tx *db.Txn, m model, key string) {
 	} else {
 		got = must(tx.Similar(tr.image(query), threshold, options...))
 	}
-	if !slices.Equal(got, want) {
+	if !slices.EqualFunc(got, want, sameMatch) {
 		tr.Fatalf("similar at %v:\ngot  %v\nwant %v", threshold, got, want)
 	}
 }

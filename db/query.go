@@ -81,8 +81,8 @@ func (tx *Txn) byModel(query *Image, options []SearchOption) ([]Match, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.anyOrientation || s.Any {
-		return nil, fmt.Errorf("%w: AnyOrientation and Any are for Similar", ErrInvalidArgument)
+	if s.anyOrientation || s.Any || s.partial {
+		return nil, fmt.Errorf("%w: AnyOrientation, Any and Partial are for Similar", ErrInvalidArgument)
 	}
 	q := txn.Query{
 		Image:   query.inner(),

@@ -21,6 +21,10 @@ type Match struct {
 	// for copies sets these.
 	Orientation   Orientation
 	Query, Stored Rect
+
+	// Part is nil unless the match is a partial one: see [Partial]. Then the distance need
+	// not be the same both ways, Query and Stored bound the part, and Orientation is the nearest.
+	Part *Part
 }
 
 type (
@@ -60,7 +64,7 @@ func Limit(n int) SearchOption { return func(s *search) { s.Limit = n } }
 type search struct {
 	txn.Scope
 
-	anyOrientation bool // for copies only
+	anyOrientation, partial bool // for copies only
 
 	// For query models only.
 	model       Model

@@ -6,6 +6,7 @@ import (
 
 	"github.com/axialdb/axialdb/db/internal/content"
 	"github.com/axialdb/axialdb/db/internal/records"
+	"github.com/axialdb/axialdb/db/internal/txn"
 	"github.com/axialdb/axialdb/index/feature"
 )
 
@@ -33,7 +34,7 @@ func (tx *Txn) Similar(query *Image, threshold float64, options ...SearchOption)
 	if err := cmp.Or(tx.inner.Usable(), query.inner().Check()); err != nil {
 		return nil, err
 	}
-	return tx.similar(query.content.Picture, "", threshold, options)
+	return tx.similar(func(*search) (*content.Image, error) { return query.inner(), nil }, threshold, options)
 }
 
 // SimilarTo is Similar for the image under a key, which it leaves out.
@@ -42,14 +43,17 @@ func (tx *Txn) SimilarTo(key string, threshold float64, options ...SearchOption)
 	if err != nil {
 		return nil, err
 	}
-	query, err := item.Picture()
-	if err != nil {
-		return nil, err
-	}
-	return tx.similar(query, key, threshold, options)
+	return tx.similar(func(s *search) (*content.Image, error) {
+		s.Except = key
+		if s.partial {
+			return item.Image()
+		}
+		picture, err := item.Picture()
+		return &content.Image{Picture: picture}, err
+	}, threshold, options)
 }
 
-func (tx *Txn) similar(query *content.Picture, except string, threshold float64, options []SearchOption) ([]Match, error) {
+func (tx *Txn) similar(queryFor func(*search) (*content.Image, error), threshold float64, options []SearchOption) ([]Match, error) {
 	s, err := newSearch(options)
 	if err != nil {
 		return nil, err
@@ -57,7 +61,15 @@ func (tx *Txn) similar(query *content.Picture, except string, threshold float64,
 	if s.model != nil || s.planner != "" || s.explanation != nil {
 		return nil, fmt.Errorf("%w: Using, PlanBy and Explain are for Query and Nearest", ErrInvalidArgument)
 	}
-	s.Except = except
-	matches, err := tx.inner.Similar(query, threshold, s.anyOrientation, s.Scope)
+	query, err := queryFor(s)
+	if err != nil {
+		return nil, err
+	}
+	var matches []txn.Match
+	if s.partial {
+		matches, err = tx.inner.SimilarInPart(query, threshold, s.anyOrientation, s.Scope)
+	} else {
+		matches, err = tx.inner.Similar(query.Picture, threshold, s.anyOrientation, s.Scope)
+	}
 	return newMatches(matches), err
 }

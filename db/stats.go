@@ -26,6 +26,9 @@ type Stats struct {
 	// MemoryBytes is what the indexes that searches have loaded so far take.
 	MemoryBytes int64
 
+	// Partial says that the store keeps what a search with [Partial] needs.
+	Partial bool
+
 	Basis     string // "fixed", or the scheme that trained it
 	BasisSize int    // coefficients a signature
 	Format    int    // the version of the files
@@ -43,6 +46,10 @@ func (db *DB) Stats(ctx context.Context) (stats Stats, err error) {
 			Basis: cmp.Or(h.Scheme, "fixed"), BasisSize: s.Basis.Size(),
 			MemoryBytes: db.set.Memory(s),
 			Format:      s.Format, Kernel: index.Kernel(),
+		}
+		stats.Partial, err = db.set.UsesLocalFeatures(ctx, s)
+		if err != nil {
+			return err
 		}
 		stats.DiskBytes, err = db.set.Engine.Size(ctx)
 		return err

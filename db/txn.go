@@ -72,7 +72,8 @@ func stat(item txn.Item) (Info, error) {
 func (tx *Txn) Put(key string, img *Image) error {
 	inner := img.inner()
 	storedHere := inner.Origin != nil && *inner.Origin == tx.db.set.Magic
-	if tx.db.options.IndexOnly && !storedHere {
+	if tx.db.options.IndexOnly && !storedHere && inner.File != nil {
+		inner.Unkept = inner.File
 		inner.File = nil
 	}
 	return tx.inner.Put(key, inner)

@@ -17,6 +17,9 @@ import (
 // when an eighth of it is dead.
 type Lists struct{ segments []*segment }
 
+// BestAtOnce is how many images to add in one call, when there are more.
+const BestAtOnce = segmentRows
+
 // An Image is an entry of Lists.
 type Image struct {
 	ID       uint64
@@ -27,7 +30,6 @@ type Image struct {
 // those added must ascend, from above any that was added before.
 func (l *Lists) Apply(added []Image, removed []uint64) *Lists {
 	next := &Lists{slices.Clone(l.segments)}
-	added = slices.DeleteFunc(slices.Clone(added), func(image Image) bool { return len(image.Features.keys) == 0 })
 	for images := range slices.Chunk(added, segmentRows) {
 		next.segments = append(next.segments, segmentOf(images))
 	}
@@ -79,7 +81,7 @@ func (l *Lists) tidy() {
 	slices.Reverse(l.segments)
 }
 
-// All yields each image that has features, in the order of their IDs.
+// All yields each image, in the order of their IDs.
 func (l *Lists) All() iter.Seq[Image] {
 	return func(yield func(Image) bool) {
 		for _, s := range l.segments {

@@ -44,10 +44,8 @@ func checkLists(t *testing.T, l *Lists, q *Query, images map[uint64]*Features) (
 		}
 		delete(left, image.ID)
 	}
-	for id, f := range left {
-		if f.Len() > 0 {
-			t.Fatalf("the lists lack image %d", id)
-		}
+	if len(left) > 0 {
+		t.Fatalf("the lists lack %d images", len(left))
 	}
 	return len(want)
 }

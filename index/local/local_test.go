@@ -177,20 +177,33 @@ func TestPlainPicturesHaveFewFeatures(t *testing.T) {
 	}
 }
 
-// The pictures are drawn in integers, so that they are the same on every CPU too.
-func TestResultsAreTheSameBitsEverywhere(t *testing.T) {
-	img := image.NewGray(image.Rect(0, 0, 300, 220))
+// inIntegers returns a part of a picture that is drawn the same on every CPU, and by
+// every version of the decoders. Its sides are multiples of the raster's.
+func inIntegers(part image.Rectangle) sample {
+	width, height := part.Dx(), part.Dy()
+	picture := &raster.Picture{Width: width, Height: height, Y: make([]uint8, width*height), Facts: raster.Facts{Width: width, Height: height}}
 	for i, state := 0, uint32(1); i < 400; i++ {
 		state = state*1664525 + 1013904223
-		x, y, radius := int(state>>8)%300, int(state>>17)%220, 4+60/(1+i/12)
-		for at := range img.Pix {
-			if dx, dy := at%300-x, at/300-y; dx*dx+2*dy*dy+dx*dy < radius*radius {
-				img.Pix[at] = uint8(state>>25) + uint8(dx+dy+128)/2
+		x, y, radius := int(state>>8)%288-part.Min.X, int(state>>17)%192-part.Min.Y, 4+60/(1+i/12)
+		for at := range picture.Y {
+			if dx, dy := at%width-x, at/width-y; dx*dx+2*dy*dy+dx*dy < radius*radius {
+				picture.Y[at] = uint8(state>>25) + uint8(dx+dy+128)/2
 			}
 		}
 	}
-	whole := newSample(t, imagetest.PNG(img))
-	crop := newSample(t, imagetest.PNG(img.SubImage(image.Rect(90, 30, 270, 170))))
+	var sums [side * side]int
+	for at, level := range picture.Y {
+		sums[at/width*side/height*side+at%width*side/width] += int(level)
+	}
+	r := &raster.Raster{Facts: picture.Facts}
+	for i, sum := range sums {
+		r.Y[i] = uint8(sum * len(sums) / len(picture.Y))
+	}
+	return sample{r, func() *Features { return Extract(picture) }, func() *Query { return NewQuery(picture, true) }}
+}
+
+func TestResultsAreTheSameBitsEverywhere(t *testing.T) {
+	whole, crop := inIntegers(image.Rect(0, 0, 288, 192)), inIntegers(image.Rect(70, 31, 262, 127))
 	sum := sha256.New()
 	sum.Write(whole.features().Append(ExtractRaster(crop.raster).Append(nil)))
 	for _, pair := range [][2]sample{{crop, whole}, {whole, crop}} {
@@ -200,7 +213,7 @@ func TestResultsAreTheSameBitsEverywhere(t *testing.T) {
 		}
 		sum.Write(fmt.Appendf(nil, "%x %x %x", m.Share, m.Query, m.Stored))
 	}
-	const want = "83681823b48d2348"
+	const want = "c63bcf56e6318773"
 	if got := fmt.Sprintf("%x", sum.Sum(nil)[:8]); got != want {
 		t.Errorf("the digest is %s, want %s; if features were meant to change, raise Version", got, want)
 	}

@@ -68,7 +68,7 @@ func FromBlocks(rows []int, fill func(block int, parts [][]byte) error) (*Lists,
 }
 
 func readSegment(rows, postings int, fill func(block int, parts [][]byte) error) (*segment, error) {
-	if rows < 1 || rows > segmentRows || postings < rows || postings > rows*mostFeatures {
+	if rows < 1 || rows > segmentRows || postings < 0 || postings > rows*mostFeatures {
 		return nil, errBlocks
 	}
 	s := newSegment(rows, postings)

@@ -162,6 +162,6 @@ func job(set *derived.Set, parts *codec.BackupItem) load.Job {
 		if err != nil {
 			return nil, err
 		}
-		return func(tx *txn.Txn) error { return tx.Put(parts.Key, img) }, set.Prepare(img)
+		return func(tx *txn.Txn) error { return tx.Put(parts.Key, img) }, set.Prepare(ctx, img)
 	}}
 }

@@ -21,9 +21,7 @@ func (p *Pipeline) commitLoop(last *queued) {
 				q.writes = nil
 				close(q.done)
 			}
-			for _, wake := range p.afterGroup {
-				signal(wake)
-			}
+			p.WakeChores()
 		}
 	}
 }

@@ -55,7 +55,10 @@ import (
 type Pipeline struct {
 	Config
 	Counters Counters
-	Magic    frame.Magic // tells this store from others
+
+	// UsesLocal says that each image that is put gets a record of its local features.
+	UsesLocal atomic.Bool
+	Magic     frame.Magic // tells this store from others
 
 	records   *records.Store
 	followers []Follower
@@ -180,7 +183,12 @@ func (p *Pipeline) Writable() error {
 }
 
 // Prepare does a Put's work on an image ahead of its transaction.
-func (p *Pipeline) Prepare(img *content.Image) error {
+func (p *Pipeline) Prepare(ctx context.Context, img *content.Image) error {
+	if p.UsesLocal.Load() {
+		if err := p.Workshop.AddLocal(ctx, img); err != nil {
+			return err
+		}
+	}
 	img.Packed()
 	img.VectorIn(p.Current().Basis)
 	return p.Features.Complete(new(codec.Features), img.Picture)
@@ -195,6 +203,13 @@ func (p *Pipeline) Check(ctx context.Context) error {
 type Counters struct {
 	Commits, Syncs, Conflicts, Puts, Removals atomic.Int64
 	Searches, Candidates, Matches             atomic.Int64
+}
+
+// WakeChores has them run soon, as they do after a commit.
+func (p *Pipeline) WakeChores() {
+	for _, wake := range p.afterGroup {
+		signal(wake)
+	}
 }
 
 // signal wakes the goroutine that receives from c, now or when it next asks.

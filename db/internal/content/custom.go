@@ -25,7 +25,8 @@ func (c *Custom) recoverAs(function string, report func(error)) {
 // A Failure keeps the first thing that went wrong. It is safe for concurrent use.
 type Failure struct{ first atomic.Pointer[error] }
 
-func (f *Failure) note(err error) { f.first.CompareAndSwap(nil, &err) }
+// Note keeps the first failure.
+func (f *Failure) Note(err error) { f.first.CompareAndSwap(nil, &err) }
 
 // Take returns the failure, if there is one, and forgets it.
 func (f *Failure) Take() error {
@@ -62,13 +63,13 @@ const roundingSlack = 1e-4
 // distance is the greatest if the caller's function fails.
 func (c *Custom) distance(a, b []float32, failure *Failure) (d float64) {
 	d = 1
-	defer c.recoverAs("Distance", failure.note)
+	defer c.recoverAs("Distance", failure.Note)
 	got := c.Distance(a, b)
 	if got >= -roundingSlack && got <= 1+roundingSlack {
 		return got
 	}
 	if failure.first.Load() == nil {
-		failure.note(fmt.Errorf("%w: Distance of %q gave %v, and must give 0 to 1", fault.ErrInvalidVector, c.Name, got))
+		failure.Note(fmt.Errorf("%w: Distance of %q gave %v, and must give 0 to 1", fault.ErrInvalidVector, c.Name, got))
 	}
 	return d
 }

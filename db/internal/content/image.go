@@ -17,6 +17,8 @@ import (
 type Image struct {
 	*Picture
 	File     []byte // nil if only the index is kept
+	Unkept   []byte // then the file, until the image is put, if it was decoded here
+	Local    []byte // the record of its local features, if they are made
 	Metadata []byte
 	ModTime  int64 // as in codec.Entry
 	Attached []codec.Named
@@ -64,6 +66,7 @@ func (img Image) WithVector(feature string, floats []float32) Image {
 // WithoutFile returns the image without its file.
 func (img Image) WithoutFile() *Image {
 	img.File = nil
+	img.Unkept = nil
 	return &img
 }
 
@@ -80,6 +83,7 @@ func (img *Image) Put(key string, features Features, basis *Basis) (*records.Wri
 		records.Features: computed.Append(nil),
 		records.Metadata: img.Metadata,
 		records.Holdings: img.Holdings,
+		records.Local:    img.Local,
 		records.Attached: codec.AppendNamed(nil, img.Attached),
 	})
 	write.DropsFile = img.DropsFile
@@ -97,7 +101,10 @@ func Assemble(parts *codec.BackupItem) (*Image, error) {
 		return nil, err
 	}
 	picture.Holdings = orNil(parts.Holdings)
-	return &Image{Picture: picture, File: orNil(parts.Body), Metadata: orNil(parts.Metadata), ModTime: parts.ModTime, Attached: attached}, nil
+	return &Image{
+		Picture: picture, File: orNil(parts.Body), Local: orNil(parts.Local),
+		Metadata: orNil(parts.Metadata), ModTime: parts.ModTime, Attached: attached,
+	}, nil
 }
 
 func orNil(b []byte) []byte {

@@ -22,6 +22,7 @@ type Picture struct {
 	Builtin    func() []byte // the values of the built-in features
 
 	custom  sync.Map // from a *Feature to its []float32
+	partial queryCache
 	vector  atomic.Pointer[Vector]
 	upright func() *feature.Query
 	turned  func() *feature.Query

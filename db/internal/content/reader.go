@@ -110,7 +110,7 @@ func (r Reader) Primary(e *records.Entry) (item *codec.BackupItem, err error) {
 
 // primary reads the file only if its kind is given.
 func (r Reader) primary(e *records.Entry, kinds ...records.Kind) (*codec.BackupItem, error) {
-	parts, err := r.Parts(e, append(kinds, records.Raster, records.Holdings, records.Metadata, records.Attached)...)
+	parts, err := r.Parts(e, append(kinds, records.Raster, records.Holdings, records.Local, records.Metadata, records.Attached)...)
 	if err != nil {
 		return nil, err
 	}
@@ -120,6 +120,7 @@ func (r Reader) primary(e *records.Entry, kinds ...records.Kind) (*codec.BackupI
 		Key: e.Key, Size: e.Size, ModTime: e.ModTime, Body: file.Body, Raster: packed,
 		Metadata: metadata.Body, Attached: attached.Body,
 		Holdings: parts[records.Holdings].Body, // if they are damaged, they are not known
+		Local:    parts[records.Local].Body,    // and these are made again
 	}, cmp.Or(file.Damage, err, metadata.Damage, attached.Damage)
 }
 

@@ -32,21 +32,25 @@ func fit(r *raster.Raster, side int) image.Rectangle {
 	return image.Rect(0, 0, scaled(r.Width), scaled(r.Height))
 }
 
-func (w *Workshop) fromFile(ctx context.Context, img *Image, side int) (thumbnail *image.RGBA, err error) {
+func (w *Workshop) fromFile(ctx context.Context, img *Image, side int) (*image.RGBA, error) {
 	bounds := fit(img.Raster, side)
-	view := raster.View{Width: bounds.Dx(), Height: bounds.Dy()}
-	header, err := raster.InspectView(img.File, view, w.Limits)
+	p, err := w.view(ctx, img.File, raster.View{Width: bounds.Dx(), Height: bounds.Dy()})
 	if err != nil {
 		return nil, err
 	}
-	err = w.Within(ctx, header.Memory, func() error {
-		p, err := raster.DecodeView(ctx, img.File, view, w.Limits)
-		if err == nil {
-			thumbnail = toRGBA(bounds, p.Y, p.Cb, p.Cr, p.Alpha, 1)
-		}
+	return toRGBA(bounds, p.Y, p.Cb, p.Cr, p.Alpha, 1), nil
+}
+
+func (w *Workshop) view(ctx context.Context, file []byte, view raster.View) (picture *raster.Picture, err error) {
+	header, err := raster.InspectView(file, view, w.Limits)
+	if err != nil {
+		return nil, err
+	}
+	err = w.Within(ctx, header.Memory, func() (err error) {
+		picture, err = raster.DecodeView(ctx, file, view, w.Limits)
 		return err
 	})
-	return thumbnail, err
+	return picture, err
 }
 
 // RGBA draws the raster.

@@ -75,7 +75,7 @@ func (d *ValueDecoder) complete(e *records.Entry) error {
 		return failure
 	}
 	if failure != nil {
-		d.set[len(d.set)-1].Failure.note(failure) // only a custom feature fails, and those come last
+		d.set[len(d.set)-1].Failure.Note(failure) // only a custom feature fails, and those come last
 	}
 	return nil // a bad value is no value
 }

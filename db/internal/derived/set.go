@@ -24,6 +24,7 @@ type Set struct {
 	table    table
 	order    *order
 	prefixes prefixes
+	lists    *lists
 
 	damagedOutdated uint64 // images that the last upgrade could not read; guarded by the lease of Upkeep
 }
@@ -38,11 +39,12 @@ func Open(ctx context.Context, config commit.Config, witnesses int) (*Set, error
 	if err != nil {
 		return nil, errors.Join(err, config.Engine.Close())
 	}
-	set := &Set{Pipeline: p, columns: columns{p}, table: table{all: p.Features}, order: &order{p, witnesses}}
+	set := &Set{Pipeline: p, columns: columns{p}, table: table{all: p.Features}, order: &order{p, witnesses}, lists: &lists{Pipeline: p}}
 	followers := []commit.Follower{
 		set.order,
 		set.columns,
 		set.table,
+		set.lists,
 		outdated{},
 	}
 	reclaim := func(ctx context.Context) error { return p.Reclaim(ctx, engine.WhenDue) }
@@ -52,7 +54,11 @@ func Open(ctx context.Context, config commit.Config, witnesses int) (*Set, error
 		{Task: engine.Training, Delay: settle, Work: set.trainIfItGains, Due: trainingIsDue},
 		{Task: engine.Upkeep, Delay: 2 * settle, Work: upkeep},
 	})
-	if err := set.declare(ctx); err != nil {
+	err = set.declare(ctx)
+	if err == nil && set.Writable() == nil {
+		err = set.WithSnapshot(func(s *commit.Snapshot) error { return set.lists.noticeUse(ctx, s) })
+	}
+	if err != nil {
 		set.Drain()
 		return nil, errors.Join(err, config.Engine.Close())
 	}
@@ -74,11 +80,16 @@ func (set *Set) Close() error {
 	return errors.Join(fault.Ignore(err, fault.ErrDiskFull, fault.ErrCorrupt), set.Engine.Close())
 }
 
-// Warm loads what a search for copies needs, and one by some features.
-func (set *Set) Warm(ctx context.Context, features content.Features) error {
+// Warm loads what a search for copies needs, one by some features, and perhaps one for partial copies.
+func (set *Set) Warm(ctx context.Context, features content.Features, partial bool) error {
 	return set.View(ctx, func(s *commit.Snapshot) error {
 		if _, err := set.Columns(ctx, s); err != nil {
 			return err
+		}
+		if partial {
+			if _, err := set.Lists(ctx, s); err != nil {
+				return err
+			}
 		}
 		if _, err := set.StaleOfFile(ctx, s, [32]byte{}); err != nil || len(features) == 0 {
 			return err

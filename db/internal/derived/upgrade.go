@@ -81,7 +81,7 @@ func (set *Set) remake(reader content.Reader, entries []*records.Entry) []*conte
 			}
 			img, err := read(entries[i])
 			if err == nil && set.Workshop.Refresh(reader.Context(), img) == nil {
-				_ = set.Prepare(img) // a caller's feature that fails is left lacking
+				_ = set.Prepare(reader.Context(), img) // a caller's feature that fails is left lacking
 				pictures[i] = img.Picture
 			}
 		}

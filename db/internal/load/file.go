@@ -73,10 +73,11 @@ func (f File) decode(ctx context.Context, set *derived.Set, hold func(int64) err
 		return nil, err
 	}
 	img.ModTime = content.ModTime(info.ModTime()) // from before the reading, so a change during it shows
+	img.File = *buffer
+	err = set.Prepare(ctx, img)
 	if f.IndexOnly {
-		err = hold(imageMemory)
-	} else {
-		img.File = *buffer
+		img = img.WithoutFile()
+		err = cmp.Or(hold(imageMemory), err)
 	}
-	return f.With(img), cmp.Or(err, set.Prepare(img))
+	return f.With(img), err
 }

@@ -45,6 +45,16 @@ func (r Reader) Labelled(ids []uint64, rasters bool) ([]Labelled, error) {
 	return images, nil
 }
 
+// Labels returns the entry of each image that is stored and has a sound label, and else nil.
+func (r Reader) Labels(ids []uint64) ([]*Entry, error) {
+	found, err := r.get(idNames(label, ids)...)
+	entries := make([]*Entry, len(found))
+	for i := range found {
+		entries[i], _ = found[i].label(ids[i])
+	}
+	return entries, err
+}
+
 func (e *Entry) label() []byte { return codec.AppendKeyed(nil, e.Key, e.encode()) }
 
 var errLabel = fault.Corrupt("the label does not fit the catalogue")

@@ -13,6 +13,7 @@ const (
 	Metadata Kind = 'm'
 	Holdings Kind = 'o'
 	Plain    Kind = 'p' // a plain value that is too long for its entry
+	Local    Kind = 'q'
 	Raster   Kind = 'r'
 	Tally    Kind = 't' // one, with ID 0
 	Vector   Kind = 'v'
@@ -34,6 +35,7 @@ var kindNames = map[Kind]string{
 	Vector:   "the vector",
 	Features: "the record of features",
 	Holdings: "the record of what the file holds",
+	Local:    "the record of local features",
 	Plain:    "the value",
 	journal:  "the journal",
 	renamed:  "the note of a rename",

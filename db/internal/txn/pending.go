@@ -24,6 +24,7 @@ type pending struct {
 	columns *index.Columns // of order[:indexed]
 	indexed int
 	stale   []*commit.Write // which columns leaves out
+	parts   pendingParts
 }
 
 func newPending() *pending {

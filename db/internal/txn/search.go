@@ -12,6 +12,7 @@ import (
 	"github.com/axialdb/axialdb/db/internal/fault"
 	"github.com/axialdb/axialdb/db/internal/records"
 	"github.com/axialdb/axialdb/index/feature"
+	"github.com/axialdb/axialdb/index/local"
 )
 
 // A Match is db.Match.
@@ -20,6 +21,7 @@ type Match struct {
 	Distance      float64
 	Orientation   feature.Orientation
 	Query, Stored feature.Rect
+	Part          *local.Part
 }
 
 func compareMatches(a, b Match) int {

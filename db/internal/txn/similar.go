@@ -18,8 +18,7 @@ func (tx *Txn) Similar(query *content.Picture, threshold float64, anyOrientation
 	if err := cmp.Or(tx.Usable(), CheckThreshold(threshold)); err != nil {
 		return nil, err
 	}
-	q := query.Query(anyOrientation)
-	return tx.search(&search{Scope: scope, criterion: &copies{q, query.Raster.Hash, threshold, q.Probes(threshold)}})
+	return tx.search(&search{Scope: scope, criterion: newCopies(query, threshold, anyOrientation)})
 }
 
 // Compare measures the copy distance, and reports whether it is within a threshold.
@@ -40,6 +39,11 @@ type copies struct {
 	hash      [32]byte // of the query's file
 	threshold float64
 	probes    []feature.Probe
+}
+
+func newCopies(query *content.Picture, threshold float64, anyOrientation bool) *copies {
+	q := query.Query(anyOrientation)
+	return &copies{q, query.Raster.Hash, threshold, q.Probes(threshold)}
 }
 
 func (c *copies) test(put commit.Change) (Match, bool) {
@@ -93,14 +97,11 @@ func (c *copies) among(tx *Txn, s *search, candidates []uint64) (matches []Match
 		if err != nil {
 			return nil, err
 		}
-		for _, o := range c.compareAll(tx, admitted, threshold) {
-			if err := s.damage.Survive(o.err); err != nil {
-				return nil, err
-			}
-			if o.ok {
-				matches = append(matches, o.match)
-			}
+		found, err := tx.compareAll(s, admitted, func(_ uint64, r *raster.Raster) (Match, bool) { return Compare(c.query, r, threshold) })
+		if err != nil {
+			return nil, err
 		}
+		matches = append(matches, found...)
 		if s.Any && len(matches) > 0 {
 			break
 		}
@@ -139,7 +140,8 @@ type outcome struct {
 	err   error
 }
 
-func (c *copies) compareAll(tx *Txn, candidates []records.Labelled, threshold float64) []outcome {
+// compareAll reads the rasters of some images, and returns those that match.
+func (tx *Txn) compareAll(s *search, candidates []records.Labelled, compare func(id uint64, r *raster.Raster) (Match, bool)) (matches []Match, err error) {
 	outcomes := make([]outcome, len(candidates))
 	index.Spread(len(candidates), 2, func(tasks func(func(int) bool)) {
 		for i := range tasks {
@@ -153,9 +155,17 @@ func (c *copies) compareAll(tx *Txn, candidates []records.Labelled, threshold fl
 				o.err = fault.OfKey(candidates[i].Key, err)
 				continue
 			}
-			o.match, o.ok = Compare(c.query, p.Raster, threshold)
+			o.match, o.ok = compare(candidates[i].ID, p.Raster)
 			o.match.Key = candidates[i].Key
 		}
 	})
-	return outcomes
+	for _, o := range outcomes {
+		if err := s.damage.Survive(o.err); err != nil {
+			return nil, err
+		}
+		if o.ok {
+			matches = append(matches, o.match)
+		}
+	}
+	return matches, nil
 }

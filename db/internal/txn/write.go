@@ -77,6 +77,14 @@ func (tx *Txn) newPut(key string, img *content.Image, fileOf *records.Entry) (*c
 	if err := tx.set.Features.CheckAttached(img); err != nil {
 		return nil, fault.OfKey(key, err)
 	}
+	img = new(*img)
+	lacksItsFile := img.File == nil && fileOf != nil && fileOf.Has(records.File)
+	if tx.set.UsesLocal.Load() && !lacksItsFile {
+		if err := tx.set.Workshop.AddLocal(tx.ctx, img); err != nil {
+			return nil, err
+		}
+	}
+	img.Unkept = nil
 	write, values, err := img.Put(key, tx.set.Features, tx.snapshot.Basis)
 	if err != nil {
 		return nil, fault.OfKey(key, err)

@@ -22,6 +22,7 @@ import (
 	"github.com/axialdb/axialdb/db/internal/fault"
 	"github.com/axialdb/axialdb/db/internal/records"
 	"github.com/axialdb/axialdb/index/feature/builtin"
+	"github.com/axialdb/axialdb/index/local"
 )
 
 // A Report is db.Report.
@@ -180,6 +181,9 @@ func image(reader content.Reader, e *records.Entry, decoder *content.VectorDecod
 	}
 	if err == nil && e.Has(records.Holdings) && img.Holdings == nil {
 		err = fault.Corrupt("%s is damaged", records.Holdings)
+	}
+	if _, unread := local.DecodeFeatures(img.Local); err == nil && e.Has(records.Local) && errors.Is(unread, local.ErrMalformed) {
+		err = fault.Corrupt("%s is damaged", records.Local)
 	}
 	return Damage{Key: e.Key, Err: cmp.Or(err, features(reader, e, img.Picture), reader.CheckLabel(e)), Derived: true}
 }
