@@ -64,7 +64,7 @@ func addLocal(b *records.Batch, images []local.Image) error {
 	var writes []*records.Write
 	for i, e := range entries {
 		if e != nil && !e.Has(records.Local) && !e.Outdated() {
-			w := records.Amend(*e)
+			w := records.Amend(*e, e.Key, e.ModTime)
 			w.SetPart(records.Local, images[i].Features.Append(nil))
 			writes = append(writes, w)
 		}

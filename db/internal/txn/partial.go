@@ -20,6 +20,7 @@ func (tx *Txn) SimilarInPart(query *content.Image, threshold float64, anyOrienta
 	if err := cmp.Or(tx.Usable(), CheckThreshold(threshold)); err != nil {
 		return nil, err
 	}
+	tx.set.UsesLocal.Store(true)
 	q, err := tx.set.Workshop.LocalQuery(tx.ctx, query, anyOrientation)
 	if err != nil {
 		return nil, err
@@ -57,6 +58,11 @@ func (p *parts) stored(tx *Txn, s *search) ([]Match, error) {
 	if err != nil {
 		return nil, err
 	}
+	// At the limit, some copies may have been left out. Every partial match is beyond Edited.
+	atLimit := s.Limit > 0 && len(matches) >= s.Limit
+	if atLimit && (s.Any || slices.MaxFunc(matches, compareMatches).Distance <= feature.Edited) {
+		return matches, nil
+	}
 	lists, err := tx.set.Lists(tx.ctx, tx.snapshot)
 	if err != nil {
 		return nil, err
@@ -76,6 +82,9 @@ func (p *parts) stored(tx *Txn, s *search) ([]Match, error) {
 		}
 		admitted = slices.DeleteFunc(admitted, func(image records.Labelled) bool { return isCopy[image.Key] })
 		found, err := tx.compareAll(s, admitted, func(id uint64, r *raster.Raster) (Match, bool) {
+			if atLimit && p.copies.holds(r) {
+				return Match{}, false
+			}
 			i, _ := slices.BinarySearch(ids, id)
 			return Prove(candidates[i], r)
 		})
@@ -83,8 +92,16 @@ func (p *parts) stored(tx *Txn, s *search) ([]Match, error) {
 			return nil, err
 		}
 		matches = append(matches, found...)
+		if s.Any && len(matches) > 0 {
+			break
+		}
 	}
 	return matches, nil
+}
+
+func (c *copies) holds(r *raster.Raster) bool {
+	_, ok := Compare(c.query, r, c.threshold)
+	return ok
 }
 
 func (p *parts) own(tx *Txn) []*commit.Write {
