@@ -290,7 +290,7 @@ func (tr *trial) similar(tx *db.Txn, m model, key string) {
 }
 
 func (tr *trial) any(all, got []db.Match) {
-	if len(got) != min(len(all), 1) || len(got) == 1 && !slices.Contains(all, got[0]) {
+	if len(got) != min(len(all), 1) || len(got) == 1 && !slices.ContainsFunc(all, func(m db.Match) bool { return sameMatch(m, got[0]) }) {
 		tr.Fatalf("any of %v is %v", all, got)
 	}
 }
