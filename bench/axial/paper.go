@@ -158,7 +158,7 @@ func vectors(files []file) ([][]float64, error) {
 
 // pixels returns the mean-normalised luminance of a file, at unit length.
 func pixels(data []byte) ([]float64, error) {
-	p, err := raster.DecodePicture(data, side, side, raster.Limits{})
+	p, err := raster.DecodeView(context.Background(), data, raster.View{Width: side, Height: side}, raster.Limits{})
 	if err != nil {
 		return nil, err
 	}

@@ -46,7 +46,7 @@ func printBrowser(files []file) error {
 		if err != nil {
 			continue
 		}
-		p, err := raster.DecodePicture(data, h.Width, h.Height, raster.Limits{})
+		p, err := raster.DecodeView(context.Background(), data, raster.View{Width: h.Width, Height: h.Height}, raster.Limits{})
 		config, _ := jpeg.DecodeConfig(bytes.NewReader(data)) // other formats give no model
 		// Chromium merges black into the other inks before it applies their profile.
 		if err != nil || p.Facts.Stretched || h.Space != 0 && config.ColorModel == color.CMYKModel {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"image"
@@ -136,7 +137,7 @@ func compare(data, lossless []byte, r, want *raster.Raster) (string, error) {
 	if size := img.Bounds().Size(); size != image.Pt(r.Width, r.Height) {
 		return "", fmt.Errorf("the size is %dx%d, but the reference's is %v", r.Width, r.Height, size)
 	}
-	p, err := raster.DecodePicture(data, r.Width, r.Height, raster.Limits{})
+	p, err := raster.DecodeView(context.Background(), data, raster.View{Width: r.Width, Height: r.Height}, raster.Limits{})
 	if err != nil {
 		return "", err
 	}

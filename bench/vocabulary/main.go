@@ -6,6 +6,7 @@
 package main
 
 import (
+	"context"
 	"encoding/binary"
 	"flag"
 	"image"
@@ -103,5 +104,5 @@ func examples(seed uint64) (descriptors []keypoint.Descriptor, pairs []pair) {
 }
 
 func find(picture image.Image, quality int) ([]keypoint.Point, []keypoint.Descriptor) {
-	return keypoint.Find(measure.Must(raster.DecodePicture(imagetest.JPEG(picture, quality), side, side, raster.Limits{})), wanted)
+	return keypoint.Find(measure.Must(raster.DecodeView(context.Background(), imagetest.JPEG(picture, quality), raster.View{Width: side, Height: side}, raster.Limits{})), wanted)
 }

@@ -104,7 +104,7 @@ func TestScanThatEndsAFewBytesEarly(t *testing.T) {
 func TestCutOffScansAreNoticedWhenSkipped(t *testing.T) {
 	data := sample(t, "photo/lossy-progressive.jpg")
 	for n := find(data, sos); n < len(data)-2-fewBytes; n += 3 {
-		if _, err := raster.DecodePicture(data[:n], 2, 2, raster.Limits{}); !errors.Is(err, raster.ErrDamaged) {
+		if _, err := raster.DecodeView(t.Context(), data[:n], raster.View{Width: 2, Height: 2}, raster.Limits{}); !errors.Is(err, raster.ErrDamaged) {
 			t.Fatalf("cut to %d of %d bytes: %v", n, len(data), err)
 		}
 	}

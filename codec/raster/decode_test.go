@@ -45,7 +45,7 @@ func TestCodingsOfOneJPEGAreEqual(t *testing.T) {
 
 func resized(t *testing.T, data []byte, width, height int) rastertest.Planes {
 	t.Helper()
-	p, err := raster.DecodePicture(data, width, height, raster.Limits{})
+	p, err := raster.DecodeView(t.Context(), data, raster.View{Width: width, Height: height}, raster.Limits{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -22,7 +22,7 @@ func seed(f *testing.F, ext string) {
 // survives also decodes to a small size, for which JPEG takes its shortcuts.
 func survives(t *testing.T, data []byte) {
 	rastertest.Survives(t, data)
-	if _, err := raster.DecodePicture(data, 3, 2, raster.Limits{MaxPixels: 1 << 18, MaxMemory: 256 << 20}); rastertest.Panicked(err) {
+	if _, err := raster.DecodeView(t.Context(), data, raster.View{Width: 3, Height: 2}, raster.Limits{MaxPixels: 1 << 18, MaxMemory: 256 << 20}); rastertest.Panicked(err) {
 		t.Fatal(err)
 	}
 }

@@ -81,10 +81,10 @@ func TestLimitsCanBeChanged(t *testing.T) {
 			t.Errorf("past %s: %v", name, err)
 		}
 	}
-	if _, err := raster.DecodePicture(data, 1<<16, 1<<16, raster.Limits{}); !errors.Is(err, raster.ErrTooLarge) {
+	if _, err := raster.DecodeView(t.Context(), data, raster.View{Width: 1 << 16, Height: 1 << 16}, raster.Limits{}); !errors.Is(err, raster.ErrTooLarge) {
 		t.Errorf("a huge result: %v", err)
 	}
-	if _, err := raster.DecodePicture(data, 0, 1, raster.Limits{}); err == nil {
+	if _, err := raster.DecodeView(t.Context(), data, raster.View{Width: 0, Height: 1}, raster.Limits{}); err == nil {
 		t.Error("an empty result is not refused")
 	}
 }

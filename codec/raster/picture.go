@@ -26,11 +26,6 @@ type View struct {
 	Part image.Rectangle
 }
 
-// DecodePicture is DecodeView for a whole picture, without a context.
-func DecodePicture(data []byte, width, height int, limits Limits) (*Picture, error) {
-	return DecodeView(context.Background(), data, View{Width: width, Height: height}, limits)
-}
-
 // InspectView is like Inspect, but Header.Memory is what DecodeView needs, its
 // result included.
 func InspectView(data []byte, view View, limits Limits) (Header, error) {

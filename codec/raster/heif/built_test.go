@@ -33,7 +33,7 @@ func needsDecoders(t *testing.T) {
 func asPNG(t *testing.T, data []byte) []byte {
 	t.Helper()
 	r := rastertest.Decode(t, data)
-	p, err := raster.DecodePicture(data, r.Width, r.Height, raster.Limits{})
+	p, err := raster.DecodeView(t.Context(), data, raster.View{Width: r.Width, Height: r.Height}, raster.Limits{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -88,7 +88,7 @@ func Pixels(t testing.TB, data []byte) Planes {
 	if err != nil {
 		t.Fatal(err)
 	}
-	p, err := raster.DecodePicture(data, h.Width, h.Height, raster.Limits{})
+	p, err := raster.DecodeView(t.Context(), data, raster.View{Width: h.Width, Height: h.Height}, raster.Limits{})
 	if err != nil {
 		t.Fatal(err)
 	}
