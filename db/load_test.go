@@ -97,3 +97,25 @@ func TestAThumbnailHasTheRightShape(t *testing.T) {
 		}
 	}
 }
+
+func TestAPanicInLoadReachesItsCaller(t *testing.T) {
+	store := open(t, t.TempDir(), nil)
+	folder := fstest.MapFS{"a": {Data: photo(1)}}
+	for what, load := range map[string]func() error{
+		"Open": func() error {
+			return store.Load(t.Context(), slices.Values([]db.Source{{Key: "a", Open: func() (fs.File, error) { panic("boom") }}}), nil)
+		},
+		"Done": func() error {
+			return store.Load(t.Context(), sourcesOf(folder, "a"), &db.Loading{Done: func(string, error) error { panic("boom") }})
+		},
+	} {
+		func() {
+			defer func() {
+				if cause := recover(); cause != "boom" {
+					t.Errorf("from %s, recovered %v", what, cause)
+				}
+			}()
+			t.Error(load())
+		}()
+	}
+}

@@ -60,9 +60,13 @@ type loader struct {
 
 	// Once a job does not fit on the disk, none as large is tried.
 	unfitted atomic.Pointer[prepared]
+
+	panicked atomic.Pointer[any]
+	stop     context.CancelFunc
 }
 
-// Run does all the jobs, unless the store fails or Done returns an error.
+// Run does all the jobs, unless the store fails or Done returns an error. A panic in
+// a job or in Done is raised again in the caller.
 func Run(ctx context.Context, set *derived.Set, jobs iter.Seq[Job], options Options) error {
 	options.Memory = cmp.Or(options.Memory, defaultMemory)
 	if options.Done == nil {
@@ -71,15 +75,33 @@ func Run(ctx context.Context, set *derived.Set, jobs iter.Seq[Job], options Opti
 	l := &loader{Options: options, set: set, budget: semaphore.NewWeighted(options.Memory)}
 	waiting := make(chan Job, runtime.GOMAXPROCS(0))
 	ready := make(chan *prepared, groupJobs)
-	stages, stagesCtx := errgroup.WithContext(ctx)
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	l.stop = stop
+	stages, stagesCtx := errgroup.WithContext(running)
 	stages.Go(func() error {
 		defer close(ready)
 		l.prepareAll(stagesCtx, waiting, ready)
 		return nil
 	})
-	stages.Go(func() error { return l.commitAll(stagesCtx, ready) })
+	stages.Go(func() error {
+		defer l.catch()
+		return l.commitAll(stagesCtx, ready)
+	})
 	feed(stagesCtx, jobs, waiting)
-	return cmp.Or(stages.Wait(), ctx.Err())
+	err := stages.Wait()
+	if cause := l.panicked.Load(); cause != nil {
+		panic(*cause)
+	}
+	return cmp.Or(err, ctx.Err())
+}
+
+// catch is to be deferred wherever the caller's code runs on another goroutine.
+func (l *loader) catch() {
+	if cause := recover(); cause != nil {
+		l.panicked.CompareAndSwap(nil, &cause)
+		l.stop()
+	}
 }
 
 func feed(ctx context.Context, jobs iter.Seq[Job], waiting chan<- Job) {
@@ -104,6 +126,7 @@ func (l *loader) prepareAll(ctx context.Context, waiting <-chan Job, ready chan<
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
+			defer l.catch()
 			for job := range waiting {
 				if !send(ctx, ready, l.prepare(ctx, job)) {
 					return
