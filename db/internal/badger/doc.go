@@ -1,13 +1,25 @@
-// Package badger is the embedded engine. It is the only code that touches Badger
-// or a store's folder. docs/format.md draws the files.
+// Package badger is the embedded engine, and the only package that imports Badger.
+// docs/format.md draws the files.
 //
-// Badger is used for ordering, snapshots and atomic, synced writes, and is
-// never trusted with damaged input or with deciding what to destroy:
+// Badger writes each commit to its logs, keeps the versions in order and serves
+// reads. It is never trusted with damaged input, with a sync, or with deciding what
+// to destroy. So it does no work in the background:
 //
-//   - Files are checked before Badger opens them (check.go). If its structure
-//     is damaged, reads are served from the frames in the raw files (rescue.go).
-//   - Badger's value-log collector never runs: it drops what follows damage and
-//     can revive deleted values. collect.go does that job.
-//   - Badger writes through mmap, where a full disk is fatal, so every write is
-//     preceded by a check of the room that it may need (room.go).
+//   - We sync its logs ourselves (session.go).
+//   - It writes a table only when we close it, and the write-ahead log stays until
+//     we have checked and synced that table (restart.go).
+//   - We merge its tables (merge.go): its own merge loses what it fails to write.
+//   - We collect its value logs (collect.go): its own collector drops what follows
+//     damage, and can revive deleted values.
+//   - We recover from a crash before it opens (recover.go).
+//
+// Badger learns of changes to its files only by a restart. Meanwhile a reader of the
+// same files stands in for it (reader.go), so reads neither wait nor fail. That
+// reader also serves a store that is opened read-only. If the files' structure is
+// damaged, package rescue serves instead.
+//
+// # Locks
+//
+// In the order in which they are taken: reclaimLock, tablesLock, the turn. A read
+// takes none of them.
 package badger

@@ -4,33 +4,40 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/dgraph-io/badger/v4"
 
+	"github.com/axialdb/axialdb/codec"
+	"github.com/axialdb/axialdb/db/internal/badger/folder"
+	"github.com/axialdb/axialdb/db/internal/badger/room"
 	"github.com/axialdb/axialdb/db/internal/engine"
 	"github.com/axialdb/axialdb/db/internal/fault"
 )
 
 // A turn implements engine.Turn.
-type turn struct{ *Engine }
-
-// Begin implements engine.Engine.
-func (s *Engine) Begin(ctx context.Context) (engine.Turn, error) {
-	if err := s.turn.Acquire(ctx, 1); err != nil {
-		return nil, err
-	}
-	return turn{s}, nil
+type turn struct {
+	*Engine
+	ctx context.Context // Begin's
 }
 
-// exclusive runs do within a turn.
-func (s *Engine) exclusive(ctx context.Context, do func() error) error {
-	t, err := s.Begin(ctx)
+// Begin implements engine.Engine.
+func (e *Engine) Begin(ctx context.Context) (engine.Turn, error) {
+	if e.closing.Err() != nil {
+		return nil, fault.ErrClosed
+	}
+	if err := e.turn.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	return turn{e, ctx}, nil
+}
+
+// inTurn runs do within a turn.
+func (e *Engine) inTurn(ctx context.Context, do func() error) error {
+	t, err := e.Begin(ctx)
 	if err != nil {
 		return err
 	}
 	defer t.End()
-	s.discardOldVersions()
 	return do()
 }
 
@@ -45,30 +52,19 @@ func (t turn) Admit(cost engine.Cost, claim engine.Claim) error {
 		return err
 	}
 	if claim == engine.Adding {
-		err := t.need(t.usage.toGrow(cost.Small, cost.Large))
-		// Nothing needs merging before a table is written, and the wait spares a
-		// short run the check that must come first.
-		if err == nil && t.handle.merging == mergeNever && t.usage.unflushed.Load() > memTableSize/2 {
-			err = t.restart(mergeWhenDue, nil)
-		}
-		return err
+		return t.disk.Need(t.disk.ToGrow(cost.Small, cost.Large))
 	}
-	if t.handle.merging != mergeNever && t.need(t.usage.toMerge(cost.Small).plus(cost.Large, 0)) != nil {
-		if err := t.restart(mergeNever, nil); err != nil {
-			return err
-		}
-	}
-	last := forDeletes
+	last := room.ForDeletes
 	if claim == engine.Moving {
-		last = forMoves
+		last = room.ForMoves
 	}
-	makeRoom := func() error { return t.makeRoom(t.usage.toFlush(cost.Small).plus(cost.Large, 0), last) }
+	makeRoom := func() error { return t.disk.Make(t.disk.ToFlush(cost.Small).Plus(cost.Large, 0), last) }
 	err := makeRoom()
-	if !errors.Is(err, fault.ErrDiskFull) || t.usage.unflushed.Load() <= stopSlack {
+	if !errors.Is(err, fault.ErrDiskFull) || t.disk.Unflushed.Load() <= room.Slack {
 		return err
 	}
 	// What is unflushed holds its room twice, until it is in a table.
-	if err := t.restart(mergeNever, nil); err != nil {
+	if err := t.restart(t.ctx, change{}); err != nil {
 		return err
 	}
 	return makeRoom()
@@ -77,60 +73,70 @@ func (t turn) Admit(cost engine.Cost, claim engine.Claim) error {
 // headCost allows for the heads and the journal, which a commit's cost leaves out.
 const headCost = 512
 
-func (t turn) Commit(_ context.Context, c *engine.Commit) error {
-	if leavesFormatOne := t.head.Stamp == 0 && c.Head.Stamp != 0 && t.staged == ""; leavesFormatOne {
-		if err := t.dir.raiseFormat(t.magic); err != nil {
-			return fault.FullDisk(err)
-		}
+func (t turn) Commit(ctx context.Context, c *engine.Commit) error {
+	load := loadOf(c)
+	if err := t.prepareFor(ctx, c, load); err != nil {
+		return fmt.Errorf("nothing was committed: %w", fault.FullDisk(err))
 	}
-	err := t.handle.use(func(db *badger.DB) error { return write(db, c) })
+	err := t.session.commit(c, load)
 	if errors.Is(err, badger.ErrTxnTooBig) {
 		return fmt.Errorf("%w: it deletes too many large files; delete them in several", fault.ErrTxnTooLarge)
 	}
-	if err == nil && slices.ContainsFunc(t.nextFiles[:], t.dir.has) {
-		_, err = t.noteFiles()
+	if err == nil && !t.session.layoutIsKnown {
+		err = t.checkLayout(c.Head.Commit)
 	}
 	if err != nil {
 		return t.fail(err)
 	}
-	if err := t.Unwritable(); err != nil {
-		return err
-	}
 	t.setHead(c.Head)
-	t.usage.unflushed.Add(c.Cost.Small + headCost)
-	t.usage.logs.Add(c.Cost.Large)
-	t.usage.deadInTables.Add(c.Freed.Small)
-	t.keepReserve()
-	t.discardOldVersions()
+	t.disk.Unflushed.Add(c.Cost.Small + headCost)
+	t.disk.Logs.Add(load.logged)
+	t.waste.inTables.Add(c.Freed.Small)
+	t.disk.KeepReserve(&t.head)
 	return nil
 }
 
-func write(db *badger.DB, c *engine.Commit) error {
-	txn := db.NewTransactionAt(c.Head.Commit-1, true)
-	defer txn.Discard()
-	for _, w := range c.Writes {
-		entry := badger.NewEntry(w.Name, w.Value)
-		if w.Tombstone {
-			// Badger treats an expired value as a deletion, but keeps its bytes,
-			// which a rescue can find.
-			entry.ExpiresAt = 1
+// prepareFor does all that can fail before a commit without harm to the next one.
+func (e *Engine) prepareFor(ctx context.Context, c *engine.Commit, load load) error {
+	if err := e.ensureStarted(ctx); err != nil {
+		return err
+	}
+	if e.format < codec.Format && c.Head.Stamp != 0 { // earlier releases could not read this commit
+		if err := e.dir.ReplaceMarker(folder.Marker{Format: codec.Format, Magic: e.magic}); err != nil {
+			return err
 		}
-		if err := txn.SetEntry(entry); err != nil {
+		e.format = codec.Format
+	}
+	needed := load.memTableSize()
+	if needed > usualMemTable {
+		e.janitor.postponeShrinking()
+	}
+	if needed > e.session.memTableSize || e.session.isFull() {
+		err := e.restart(ctx, change{memTableSize: max(needed, e.session.memTableSize)})
+		if err != nil {
 			return err
 		}
 	}
-	for _, name := range c.Deletes {
-		if err := txn.Delete(name); err != nil {
-			return err
-		}
-	}
-	return txn.CommitAt(c.Head.Commit, nil)
+	return e.session.prepareLog(load)
 }
 
-// discardOldVersions lets merges drop what no snapshot can see. It needs the turn.
-func (s *Engine) discardOldVersions() {
-	_ = s.handle.use(func(db *badger.DB) error { // a Badger that is down learns it when it starts
-		db.SetDiscardTs(s.oldest.Load())
-		return nil
-	})
+// checkLayout reads a session's first commit back as a recovery would. A Badger that
+// writes its logs in another way is so found out before it has anything to lose.
+func (e *Engine) checkLayout(commit uint64) error {
+	s := e.session
+	files := folder.Listing{s.walFile(), s.logFile()}
+	r, err := e.openReader(nil, outerBlocks, files, commit)
+	if err != nil {
+		return err
+	}
+	r.Close()
+	s.layoutIsKnown = true
+	return nil
+}
+
+func (e *Engine) setHead(head codec.Head) {
+	e.head = head
+	e.latest.Store(head.Commit)
+	e.waste.counted.Store(int64(head.LargeBytes))
+	e.waste.images.Store(int64(head.Images))
 }

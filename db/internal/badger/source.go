@@ -1,0 +1,57 @@
+package badger
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+
+	"github.com/axialdb/axialdb/db/internal/badger/folder"
+	"github.com/axialdb/axialdb/db/internal/fault"
+)
+
+// A source finds unchecked values, as engine.Engine's Get and Scan do. It is a running
+// Badger, a reader of its files or a rescue.
+type source interface {
+	Get(commit uint64, names [][]byte, use func(i int, value []byte)) error
+	Scan(commit uint64, prefix, from []byte, limit int, use func(name, value []byte)) error
+
+	// Close is called once no read is in progress.
+	Close()
+}
+
+// sources lets one source take over from another, with no read waiting. A snapshot is
+// only a commit number, so it outlives that. The zero value has no source.
+type sources struct{ current atomic.Pointer[serving] }
+
+type serving struct {
+	source
+	sourceLock sync.RWMutex // shared by reads, and taken for good when the source is replaced
+}
+
+func (s *sources) read(ctx context.Context, read func(source) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	for current := s.current.Load(); current != nil; current = s.current.Load() {
+		isServing := current.sourceLock.TryRLock()
+		if isServing {
+			defer current.sourceLock.RUnlock()
+			return folder.Guard("a record", func() error { return read(current.source) })
+		}
+	}
+	return fault.ErrClosed
+}
+
+// replace sends new reads to another source, which may be nil. It waits for those of
+// the old one, and closes it.
+func (s *sources) replace(next source) {
+	var successor *serving
+	if next != nil {
+		successor = &serving{source: next}
+	}
+	old := s.current.Swap(successor)
+	if old != nil {
+		old.sourceLock.Lock()
+		old.Close()
+	}
+}
