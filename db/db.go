@@ -23,7 +23,7 @@ import (
 // Options change how a store is opened. The zero value is the default.
 type Options struct {
 	// ReadOnly refuses writes, and lets other read-only processes open the
-	// store at the same time (except on Windows). It implies MustExist.
+	// store at the same time. It implies MustExist.
 	ReadOnly bool
 
 	// MustExist fails rather than make a new store.

@@ -51,9 +51,6 @@ func TestOtherFoldersAreRefusedUntouched(t *testing.T) {
 }
 
 func TestReadersShareAndWritersDoNot(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("readers take turns on Windows")
-	}
 	dir, reading := t.TempDir(), &db.Options{ReadOnly: true}
 	writer := open(t, dir, nil)
 	put(t, writer, "a", photo(1))
