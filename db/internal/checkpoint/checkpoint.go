@@ -35,12 +35,24 @@ type Folder struct {
 
 	// Admit, if not nil, makes sure of the room for a file.
 	Admit func(size int64) error
+
+	// Registry is not nil if the store can lose commits while the folder keeps its files.
+	Registry Registry
+}
+
+// A Registry notes checkpoints in the store itself. A store that has lost a commit
+// has lost every later note too, so a checkpoint of another history is never read.
+type Registry interface {
+	// Register returns the name of a new note, or "" if no checkpoint is to be made.
+	Register(commit uint64) (note string, err error)
+	Has(note string) bool
 }
 
 // A Header starts a checkpoint, and its blocks follow.
 type Header struct {
 	codec.Mark
 	Form   string // all else that must be the same for the blocks to be of use
+	Note   string `json:",omitempty"` // in the Registry
 	Blocks []Block
 }
 
@@ -55,6 +67,13 @@ type Block struct {
 func (d *Folder) Write(name string, h Header, parts func(block int) [][]byte) error {
 	if d == nil {
 		return nil
+	}
+	if d.Registry != nil {
+		var err error
+		h.Note, err = d.Registry.Register(h.Commit)
+		if h.Note == "" {
+			return errors.Join(err, d.Remove(name))
+		}
 	}
 	var size int64
 	var body [][]byte
@@ -123,7 +142,7 @@ func (d *Folder) Open(name string) *File {
 		return nil
 	}
 	f := &File{name: name, file: file}
-	if !f.readHeader(d.Magic) {
+	if !f.readHeader(d.Magic) || d.Registry != nil && !d.Registry.Has(f.Note) {
 		f.Close()
 		return nil
 	}

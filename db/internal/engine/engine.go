@@ -60,7 +60,7 @@ type Engine interface {
 type Traits struct {
 	Magic frame.Magic
 
-	// Shared says that other processes may commit while this one is open.
+	// Shared says that the engine implements the interface of that name.
 	Shared bool
 
 	// Rescued says that the engine's structure is damaged, and that reads give
@@ -119,6 +119,9 @@ type Write struct {
 	// Tombstone says that the name has no value from now on. An engine that can be
 	// rescued keeps Value in its files for as long as any older version.
 	Tombstone bool
+
+	// Rest, if not empty, stands for the bytes that follow Value.
+	Rest Staged
 }
 
 // An Effort says how much space Reclaim is to return.
