@@ -24,13 +24,10 @@ import (
 
 // A shared store can fail in these ways too. Test for them with [errors.Is].
 var (
-	// ErrUnavailable says that a server could not be reached. Unless the error is
-	// also ErrInDoubt, the call has changed nothing, and the store heals by itself.
+	// ErrUnavailable says that a server could not be reached, and that the transaction
+	// was not committed. The store heals by itself. If a server stays away after a commit
+	// was sent, the error is [db.ErrCommitUnknown] instead.
 	ErrUnavailable = fault.ErrUnavailable
-
-	// ErrInDoubt says that an Update was committed once or not at all. Its context
-	// ended, or the database stayed away, before the answer came.
-	ErrInDoubt = fault.ErrInDoubt
 
 	// ErrExpired says that a View cannot go on, as the database has lost commits or
 	// this process was cut off for longer than the timeout. Run it again.
@@ -63,6 +60,10 @@ type Options struct {
 	// Timeout is how long a call waits for a server that is down, and how long the others
 	// wait for this process if it falls silent. It is 30 s by default, and at least 1 s.
 	Timeout time.Duration
+
+	// Progress, if not nil, is called as done rises to total while an index of thousands
+	// of images is loaded. It may be called from several goroutines.
+	Progress func(done, total int)
 }
 
 // Open opens the store in the database at a URL, and makes it if the schema is missing
@@ -138,6 +139,7 @@ func configure(url string, o *Options) (config pgengine.Config, name string, err
 	timeout, badTimeout := time.ParseDuration(cmp.Or(take("timeout"), "0"))
 	config = pgengine.Config{
 		Server:        server,
+		Progress:      o.Progress,
 		Schema:        cmp.Or(o.Schema, take("schema"), defaultSchema),
 		Bucket:        cmp.Or(o.Bucket, take("bucket")),
 		CheckpointDir: cmp.Or(o.CheckpointDir, take("checkpoint_dir")),

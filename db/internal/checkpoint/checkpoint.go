@@ -71,8 +71,11 @@ func (d *Folder) Write(name string, h Header, parts func(block int) [][]byte) er
 	if d.Registry != nil {
 		var err error
 		h.Note, err = d.Registry.Register(h.Commit)
+		if err != nil {
+			return err
+		}
 		if h.Note == "" {
-			return errors.Join(err, d.Remove(name))
+			return d.Remove(name)
 		}
 	}
 	var size int64

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/axialdb/axialdb/db/internal/content"
+	"github.com/axialdb/axialdb/db/internal/engine"
 	"github.com/axialdb/axialdb/db/internal/records"
 )
 
@@ -18,7 +19,7 @@ func (p *Pipeline) commitLoop(last *queued) {
 			p.published = last // even if all failed, or writers would conflict with them for ever
 			p.stateLock.Unlock()
 			for _, q := range group {
-				q.writes = nil
+				q.proposal = nil
 				close(q.done)
 			}
 			p.WakeChores()
@@ -30,20 +31,28 @@ func (p *Pipeline) commitLoop(last *queued) {
 // It returns at least one, each with its outcome.
 func (p *Pipeline) commitGroup(last *queued) (group []*queued) {
 	ctx := context.Background()
-	turn, err := p.Engine.Begin(ctx)
+	if p.Shared != nil {
+		ctx = p.draining // Close does not wait for a server that is down
+	}
+	turn, before, err := p.beginGroup(ctx)
 	if err != nil {
-		first := last.next.Load().queued
-		first.err = err
-		return []*queued{first}
+		for next := last.next.Load(); next != nil; next = next.next.Load() {
+			next.err = err
+			group = append(group, next.queued)
+		}
+		return group
 	}
 	defer turn.End()
-	before := p.Current()
 	batch := p.records.NewBatch(ctx, turn, before.Head)
+	var changed *others
+	if p.Shared != nil {
+		changed = p.othersUpTo(batch.Last.Context(), before)
+	}
 	_ = batch.Foresee(queuedAfter(last)) // Add meets any error again
 	var accepted []*queued
 	var puts []*Write
 	for next := last.next.Load(); next != nil; next = next.next.Load() {
-		next.err = next.addTo(batch, before.Basis)
+		next.err = next.addTo(batch, before.Basis, changed)
 		if errors.Is(next.err, records.ErrBatchFull) {
 			break
 		}
@@ -52,7 +61,7 @@ func (p *Pipeline) commitGroup(last *queued) (group []*queued) {
 			continue // no other has seen its writes, so it fails alone
 		}
 		accepted = append(accepted, next.queued)
-		for _, w := range next.writes {
+		for _, w := range next.proposal.Writes {
 			if w.Records.AddsImage() {
 				puts = append(puts, w)
 			}
@@ -75,15 +84,27 @@ func (p *Pipeline) commitGroup(last *queued) (group []*queued) {
 	return group
 }
 
+func (p *Pipeline) beginGroup(ctx context.Context) (engine.Turn, *Snapshot, error) {
+	if r := p.reserved.Swap(nil); r != nil {
+		return r.turn, r.before, nil
+	}
+	return p.begin(ctx)
+}
+
 // addTo adds the transaction to a batch, with its vectors in a basis, unless its writer
-// has withdrawn it.
-func (q *queued) addTo(batch *records.Batch, basis *content.Basis) error {
+// has withdrawn it or other processes have changed too much.
+func (q *queued) addTo(batch *records.Batch, basis *content.Basis, changed *others) error {
 	q.taken = q.taken || q.claimed.CompareAndSwap(false, true)
 	if !q.taken {
 		return context.Canceled
 	}
-	all := make([]*records.Write, len(q.writes))
-	for i, w := range q.writes {
+	if changed != nil {
+		if err := changed.withinTurn(q.proposal); err != nil {
+			return err
+		}
+	}
+	all := make([]*records.Write, len(q.proposal.Writes))
+	for i, w := range q.proposal.Writes {
 		if w.Records.AddsImage() {
 			w.Records.SetVector(w.Image.VectorIn(basis).Record)
 		}
@@ -95,7 +116,7 @@ func (q *queued) addTo(batch *records.Batch, basis *content.Basis) error {
 // queuedAfter returns the records of all the transactions after one.
 func queuedAfter(last *queued) (all []*records.Write) {
 	for next := last.next.Load(); next != nil; next = next.next.Load() {
-		for _, w := range next.writes {
+		for _, w := range next.proposal.Writes {
 			all = append(all, w.Records)
 		}
 	}

@@ -148,7 +148,7 @@ func (p *Pipeline) pinAgain(s *Snapshot) {
 func (p *Pipeline) loadLocked(ctx context.Context, s *Snapshot, f Follower) (any, error) {
 	if held := s.Held(f); held.Value == nil || !f.Suits(held.Value) {
 		// A version leads only forwards, so one load serves all if it is of the oldest.
-		oldest := p.pinOldest()
+		oldest := p.pinOldest(s)
 		defer p.unpin(oldest)
 		if _, err := p.advance(ctx, oldest, f); err != nil && oldest == s {
 			return nil, err
@@ -157,11 +157,12 @@ func (p *Pipeline) loadLocked(ctx context.Context, s *Snapshot, f Follower) (any
 	return p.advance(ctx, s, f)
 }
 
-func (p *Pipeline) pinOldest() *Snapshot {
+func (p *Pipeline) pinOldest(beside *Snapshot) *Snapshot {
 	p.stateLock.Lock()
 	defer p.stateLock.Unlock()
-	p.snapshots[0].users++
-	return p.snapshots[0]
+	oldest := p.oldestBeside(beside)
+	oldest.users++
+	return oldest
 }
 
 // advance brings a snapshot's version up to it, and hands that on to the later
@@ -178,6 +179,9 @@ func (p *Pipeline) advance(ctx context.Context, s *Snapshot, f Follower) (any, e
 	p.stateLock.Lock()
 	defer p.stateLock.Unlock()
 	for _, later := range p.snapshots[slices.Index(p.snapshots, s):] {
+		if later.point.Timeline != s.point.Timeline {
+			break
+		}
 		held := &later.versions[p.slot(f)]
 		if held.Value == nil || held.Mark.Commit <= s.Head.Commit || !f.Suits(held.Value) {
 			*held = Version{value, s.Head.Mark}

@@ -3,9 +3,8 @@ package commit
 import (
 	"context"
 	"errors"
-	"time"
+	"fmt"
 
-	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db/internal/content"
 	"github.com/axialdb/axialdb/db/internal/engine"
 	"github.com/axialdb/axialdb/db/internal/fault"
@@ -27,13 +26,30 @@ func (p *Pipeline) Maintain(ctx context.Context, task engine.Task, work func(con
 	defer cancel(nil)
 	stop := context.AfterFunc(p.closing, func() { cancel(fault.ErrClosed) })
 	defer stop()
-	leased, release, err := p.Engine.Lease(ctx, task)
-	if err == nil {
-		defer release()
-		err = work(leased)
-	}
+	err := p.underLease(ctx, task, work)
 	if err != nil && errors.Is(context.Cause(ctx), fault.ErrClosed) {
 		return fault.ErrClosed
+	}
+	return err
+}
+
+// timelineKey gives the timeline on which some work began. What it has derived is of no use on another.
+type timelineKey struct{}
+
+var errTimeline = fmt.Errorf("%w: the database has lost commits meanwhile; run it again", fault.ErrExpired)
+
+func (p *Pipeline) underLease(ctx context.Context, task engine.Task, work func(context.Context) error) error {
+	leased, release, err := p.Engine.Lease(ctx, task)
+	if err != nil {
+		return err
+	}
+	defer release()
+	err = p.Refresh(leased) // to see what the last holder did
+	if err == nil {
+		err = work(context.WithValue(leased, timelineKey{}, p.Current().point.Timeline))
+	}
+	if err != nil && leased.Err() != nil && ctx.Err() == nil {
+		return context.Cause(leased)
 	}
 	return err
 }
@@ -43,13 +59,25 @@ var ErrNothingToCommit = errors.New("nothing to commit")
 
 // Amend commits a batch that changes no image, and so conflicts with nothing. It
 // calls fill within the engine's turn, with the snapshot that the batch follows.
+// It may call it again with a new batch. Fill should read with the context of the batch's reader.
 func (p *Pipeline) Amend(ctx context.Context, fill func(*records.Batch, *Snapshot) error) error {
-	turn, err := p.Engine.Begin(ctx)
+	for tries := 1; ; tries++ {
+		err := p.amendOnce(ctx, fill)
+		if !errors.Is(err, engine.ErrNotCommitted) || tries == setbacks {
+			return err
+		}
+	}
+}
+
+func (p *Pipeline) amendOnce(ctx context.Context, fill func(*records.Batch, *Snapshot) error) error {
+	turn, before, err := p.begin(ctx)
 	if err != nil {
 		return err
 	}
 	defer turn.End()
-	before := p.Current()
+	if timeline, ok := ctx.Value(timelineKey{}).(uint64); ok && timeline != before.point.Timeline {
+		return errTimeline
+	}
 	batch := p.records.NewBatch(ctx, turn, before.Head)
 	if err := fill(batch, before); err != nil {
 		return err
@@ -89,46 +117,4 @@ func (h host) Drain(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-// A Chore is maintenance that runs in the background, after Open and after commits.
-type Chore struct {
-	Task engine.Task
-
-	// Due, if not nil, says whether there is anything to do. It must be quick.
-	Due func(head codec.Head) bool
-
-	// Delay lets many commits share one round, and a short run end first.
-	Delay time.Duration
-
-	Work func(context.Context) error
-}
-
-// retryDelay is how long a chore that failed waits.
-const retryDelay = time.Minute
-
-func (p *Pipeline) startChore(chore Chore) {
-	wake := make(chan struct{}, 1)
-	p.afterGroup = append(p.afterGroup, wake)
-	p.background.Go(func() {
-		for p.closing.Err() == nil {
-			err := p.runChore(p.closing, chore)
-			if err == nil || p.closing.Err() != nil {
-				_ = Wait(p.closing, wake) // the loop sees why it ended
-				continue
-			}
-			p.Log.Warn("background work failed", "task", chore.Task, "error", err)
-			_ = Wait(p.closing, time.After(retryDelay))
-		}
-	})
-}
-
-func (p *Pipeline) runChore(ctx context.Context, chore Chore) error {
-	if chore.Due != nil && !chore.Due(p.Current().Head) {
-		return nil
-	}
-	if err := Wait(ctx, time.After(chore.Delay)); err != nil {
-		return err
-	}
-	return p.Maintain(ctx, chore.Task, chore.Work)
 }

@@ -45,7 +45,7 @@ import (
 // writers. While it syncs, the next group gathers, so many writers share a sync.
 //
 // Maintenance commits through the same turn, but changes no image and so conflicts
-// with nothing (maintain.go).
+// with nothing (maintain.go). shared.go says what other processes add to this.
 //
 // # The design that lost
 //
@@ -59,6 +59,12 @@ type Pipeline struct {
 	// UsesLocal says that each image that is put gets a record of its local features.
 	UsesLocal atomic.Bool
 	Magic     frame.Magic // tells this store from others
+
+	// Shared is the engine if other processes commit to it too, and else nil.
+	Shared    engine.Shared
+	adoptLock *semaphore.Weighted // one snapshot of their commits is made at a time
+	reserved  atomic.Pointer[reservation]
+	led       bool // this process had the lease of the chores when Drain began
 
 	records   *records.Store
 	followers []Follower
@@ -109,6 +115,8 @@ func Open(ctx context.Context, config Config) (*Pipeline, error) {
 	}
 	p := &Pipeline{Config: config, Magic: config.Engine.Traits().Magic, records: store, published: newQueued()}
 	close(p.published.done)
+	p.Shared, _ = config.Engine.(engine.Shared)
+	p.adoptLock = semaphore.NewWeighted(1)
 	first := p.newSnapshot(point, head)
 	first.Format = format
 	first.Basis, err = first.Reader(ctx).BasisOrFixed(head.Basis)
@@ -129,11 +137,12 @@ func (p *Pipeline) Start(followers []Follower, chores []Chore) {
 		p.loadLocks = append(p.loadLocks, semaphore.NewWeighted(1))
 	}
 	p.snapshots[0].versions = make([]Version, len(followers))
+	p.startChores(chores)
+	if p.Shared != nil {
+		p.background.Go(p.poll)
+	}
 	if p.Writable() != nil {
 		return
-	}
-	for _, chore := range chores {
-		p.startChore(chore)
 	}
 	first := p.published
 	p.background.Go(func() { p.commitLoop(first) })

@@ -32,12 +32,18 @@ func (s *Snapshot) Reader(ctx context.Context) content.Reader {
 	return content.Reader{Reader: s.pipeline.records.At(ctx, s.point), Workshop: s.pipeline.Workshop}
 }
 
+// Traits are the engine's.
+func (s *Snapshot) Traits() engine.Traits { return s.pipeline.Engine.Traits() }
+
 // View runs read on the current snapshot.
 func (p *Pipeline) View(ctx context.Context, read func(*Snapshot) error) error {
 	if err := p.enter(ctx); err != nil {
 		return err
 	}
 	defer p.calls.Done()
+	if err := p.Refresh(ctx); err != nil {
+		return err
+	}
 	return p.WithSnapshot(read)
 }
 
@@ -55,11 +61,16 @@ func (p *Pipeline) Current() *Snapshot {
 	return p.current()
 }
 
-// Oldest returns the oldest snapshot in use, not pinned.
+// Oldest returns the oldest snapshot in use on the current timeline, not pinned.
 func (p *Pipeline) Oldest() *Snapshot {
 	p.stateLock.Lock()
 	defer p.stateLock.Unlock()
-	return p.snapshots[0]
+	return p.oldestBeside(p.current())
+}
+
+// oldestBeside returns the oldest snapshot of one's timeline. It needs stateLock.
+func (p *Pipeline) oldestBeside(s *Snapshot) *Snapshot {
+	return p.snapshots[slices.IndexFunc(p.snapshots, func(other *Snapshot) bool { return other.point.Timeline == s.point.Timeline })]
 }
 
 // current needs stateLock.
@@ -87,7 +98,7 @@ func (p *Pipeline) dropIfUnused(s *Snapshot) {
 		return
 	}
 	p.snapshots = slices.DeleteFunc(p.snapshots, func(other *Snapshot) bool { return other == s })
-	p.Engine.Hold(p.snapshots[0].Head.Commit)
+	p.Engine.Hold(p.oldestBeside(p.current()).Head.Commit)
 	close(s.gone)
 }
 
@@ -98,20 +109,31 @@ func (p *Pipeline) publish(edit *Edit, last *queued) {
 	point.Commit = edit.Head.Commit
 	next := p.newSnapshot(point, edit.Head)
 	next.Basis = edit.Basis
-	applied := p.applyAll(edit) // without the lock, so that no reader waits
+	p.install(next, p.applyAll(edit), last) // the followers step without the lock, so that no reader waits
+}
 
+// install makes a snapshot the current one. On a shared engine, another goroutine may
+// have been first to learn of its commit.
+func (p *Pipeline) install(next *Snapshot, applied []application, last *queued) {
 	p.stateLock.Lock()
 	defer p.stateLock.Unlock()
+	if last != nil {
+		p.published = last
+	}
 	previous := p.current()
+	if previous.reaches(next.point) {
+		return
+	}
 	next.versions = slices.Clone(previous.versions)
 	for i, a := range applied {
 		if a.from == previous.versions[i] { // or else a load has ended meanwhile
 			next.versions[i] = a.to
 		}
 	}
-	if last != nil {
-		p.published = last
+	if next.point.Timeline != previous.point.Timeline {
+		clear(next.versions)
 	}
 	p.snapshots = append(p.snapshots, next)
+	p.Engine.Hold(p.oldestBeside(next).Head.Commit)
 	p.dropIfUnused(previous)
 }

@@ -1,7 +1,9 @@
 package commit
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync/atomic"
@@ -10,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/axialdb/axialdb/db/internal/content"
+	"github.com/axialdb/axialdb/db/internal/engine"
 	"github.com/axialdb/axialdb/db/internal/fault"
 	"github.com/axialdb/axialdb/db/internal/records"
 )
@@ -38,6 +41,14 @@ type Proposal struct {
 	// ChangedBy reports whether a change would have altered anything that the
 	// transaction read.
 	ChangedBy func(Change) bool
+
+	// MayFind is nil unless the transaction has searched. It reports false only if no
+	// search would find an image that another process put. It runs none of the caller's code.
+	MayFind func(*Outline) bool
+
+	Blind bool // the transaction read nothing
+
+	seen engine.Point // up to which it is valid, as far as other processes go
 }
 
 // A queued is a validated transaction. They form a list in their serial order. It
@@ -52,9 +63,9 @@ type queued struct {
 	claimed atomic.Bool
 
 	// These belong to the committer until done.
-	writes []*Write
-	taken  bool // the committer has claimed it
-	err    error
+	proposal *Proposal
+	taken    bool // the committer has claimed it
+	err      error
 }
 
 func newQueued() *queued { return &queued{done: make(chan struct{})} }
@@ -112,19 +123,27 @@ func (p *Pipeline) Update(ctx context.Context, run func(*Snapshot) (Proposal, er
 	if err := p.Writable(); err != nil {
 		return err
 	}
+	files := &staging{engine: p.Shared}
+	defer files.discard()
 	var priority time.Duration
-	for conflicts := 1; ; conflicts++ {
+	for conflicts, failures := 0, 0; ; {
 		start := time.Now()
-		own, rival, err := p.attempt(ctx, run, priority)
-		if own != nil {
-			return own.outcome(ctx)
+		rival, err := p.attempt(ctx, run, priority, files)
+		if isSetback(err) && p.Shared != nil && failures < setbacks {
+			failures++
+			files.discard()
+			continue
 		}
-		if rival == nil {
+		if !errors.Is(err, errConflict) {
 			return err
 		}
 		p.Counters.Conflicts.Add(1)
+		conflicts++
 		if conflicts >= patience {
 			priority = 2 * max(priority, firstPriority, time.Since(start))
+		}
+		if rival == nil { // it is another process's, and so is committed
+			continue
 		}
 		if err := Wait(ctx, rival.done); err != nil { // or the next snapshot would lack it too
 			return err
@@ -132,43 +151,87 @@ func (p *Pipeline) Update(ctx context.Context, run func(*Snapshot) (Proposal, er
 	}
 }
 
-// attempt calls run once. It returns the transaction as it was queued, or the
-// rival that it conflicts with, or neither if there is nothing to commit.
-func (p *Pipeline) attempt(ctx context.Context, run func(*Snapshot) (Proposal, error), priority time.Duration) (own, rival *queued, err error) {
+// attempt calls run once, and commits what it proposes. With errConflict it returns the
+// rival, if that is this process's.
+func (p *Pipeline) attempt(ctx context.Context, run func(*Snapshot) (Proposal, error), priority time.Duration, files *staging) (rival *queued, err error) {
 	turn := queueTurn{queue: &p.queue}
 	defer turn.release()
 	if priority > 0 {
-		if err := turn.takeFor(ctx, priority); err != nil {
-			return nil, nil, err
+		endPriority, err := p.givePriority(ctx, &turn, priority)
+		if err != nil {
+			return nil, err
 		}
+		defer endPriority()
+	} else if err := p.Refresh(ctx); err != nil {
+		return nil, err
 	}
 	proposal, checked, err := p.propose(run)
 	if err != nil || len(proposal.Writes) == 0 { // a snapshot alone is serializable
-		return nil, nil, err
+		return nil, err
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, nil, err
+	if err := cmp.Or(ctx.Err(), files.stage(ctx, proposal.Writes)); err != nil {
+		return nil, err
 	}
-	checked, rival = proposal.validate(checked) // most of the work needs no turn
-	if rival != nil {
-		return nil, rival, nil
+	for range patience {
+		checked, err = p.enqueue(ctx, proposal, checked, &turn)
+		if err != nil {
+			return checked, err
+		}
+		err = checked.outcome(ctx)
+		if err == nil {
+			files.taken(proposal.Writes)
+		}
+		if !errors.Is(err, errUndecided) {
+			return nil, err
+		}
 	}
-	if err := turn.take(ctx); err != nil {
-		return nil, nil, err
+	return nil, errConflict
+}
+
+// givePriority lets nothing else commit for a time, or until end is called.
+func (p *Pipeline) givePriority(ctx context.Context, turn *queueTurn, d time.Duration) (end func(), err error) {
+	if err := turn.takeEmpty(ctx); err != nil {
+		return nil, err
 	}
-	_, rival = proposal.validate(checked)
-	if rival != nil {
-		return nil, rival, nil
+	end = func() {}
+	if p.Shared != nil {
+		end, err = p.reserve(ctx, d)
+		if err != nil {
+			return nil, err
+		}
 	}
-	return p.queue.push(proposal.Writes), nil, nil
+	turn.keepFor(d)
+	return end, nil
 }
 
 // propose also returns the last of the queue that the snapshot included.
-func (p *Pipeline) propose(run func(*Snapshot) (Proposal, error)) (Proposal, *queued, error) {
+func (p *Pipeline) propose(run func(*Snapshot) (Proposal, error)) (*Proposal, *queued, error) {
 	s, included := p.pin()
 	defer p.unpin(s)
 	proposal, err := run(s)
-	return proposal, included, err
+	proposal.seen = s.point
+	return &proposal, included, err
+}
+
+// enqueue validates a proposal against what follows one of the queue. It returns the
+// transaction as it was queued or, with errConflict, any rival in the queue.
+func (p *Pipeline) enqueue(ctx context.Context, proposal *Proposal, checked *queued, turn *queueTurn) (*queued, error) {
+	checked, rival := proposal.validate(checked) // most of the work needs no turn
+	if rival != nil {
+		return rival, errConflict
+	}
+	if err := p.validateOthers(ctx, proposal); err != nil {
+		return nil, err
+	}
+	if err := turn.take(ctx); err != nil {
+		return nil, err
+	}
+	defer turn.release()
+	_, rival = proposal.validate(checked)
+	if rival != nil {
+		return rival, errConflict
+	}
+	return p.queue.push(proposal), nil
 }
 
 // validate checks the reads against the transactions after one. It returns the
@@ -184,10 +247,10 @@ func (proposal *Proposal) validate(checked *queued) (last, rival *queued) {
 }
 
 // push needs the turn.
-func (q *queue) push(writes []*Write) *queued {
-	added := &link{newQueued(), make([]Change, len(writes))}
-	added.writes = writes
-	for i, w := range writes {
+func (q *queue) push(proposal *Proposal) *queued {
+	added := &link{newQueued(), make([]Change, len(proposal.Writes))}
+	added.proposal = proposal
+	for i, w := range proposal.Writes {
 		added.changes[i] = w.Change
 		if w.Image != nil {
 			added.changes[i].Image = w.Image.WithoutFile() // a long writer keeps the list alive
@@ -206,17 +269,18 @@ type queueTurn struct {
 	expiry *time.Timer // gives the turn up, while it is held for a time
 }
 
-// takeFor takes the turn for a time, and waits until all that is queued is published.
-func (t *queueTurn) takeFor(ctx context.Context, d time.Duration) error {
+// takeEmpty takes the turn, and waits until all that is queued is published.
+func (t *queueTurn) takeEmpty(ctx context.Context) error {
 	if err := t.take(ctx); err != nil {
 		return err
 	}
-	if err := Wait(ctx, t.last.done); err != nil {
-		return err
-	}
+	return Wait(ctx, t.last.done)
+}
+
+// keepFor gives up a turn that is held after some time.
+func (t *queueTurn) keepFor(d time.Duration) {
 	t.held = false
 	t.expiry = time.AfterFunc(d, func() { t.turn.Release(1) })
-	return nil
 }
 
 // stopClock keeps a turn that was taken for a time, if that has not run out.
@@ -239,6 +303,7 @@ func (t *queueTurn) take(ctx context.Context) error {
 func (t *queueTurn) release() {
 	t.stopClock()
 	if t.held {
+		t.held = false
 		t.turn.Release(1)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db/internal/fault"
 	"github.com/axialdb/axialdb/index/feature"
@@ -137,6 +139,16 @@ func (set Features) Where(keep func(*Feature) bool) Features {
 // HasCustom reports whether any feature is the caller's.
 func (set Features) HasCustom() bool {
 	return slices.ContainsFunc(set, func(f *Feature) bool { return f.Custom != nil })
+}
+
+// Fingerprint is the same for sets with the same custom features, and 0 if there are none.
+func (set Features) Fingerprint() (sum uint64) {
+	for _, f := range set {
+		if f.Custom != nil {
+			sum += xxhash.Sum64String(fmt.Sprint(f.StoredName(), " ", f.Version()))
+		}
+	}
+	return sum
 }
 
 // Plain is the set as package index takes it.

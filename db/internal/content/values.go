@@ -19,6 +19,8 @@ type ValueDecoder struct {
 	set      Features
 	attached bool // some of the set are
 
+	rasters, attachments *records.Ahead
+
 	// Of the last image.
 	computed  codec.Features
 	completed bool
@@ -27,7 +29,10 @@ type ValueDecoder struct {
 
 // Values returns a decoder of some features.
 func (r Reader) Values(set Features) *ValueDecoder {
-	return &ValueDecoder{reader: r, set: set, attached: slices.ContainsFunc(set, (*Feature).Attached)}
+	return &ValueDecoder{
+		reader: r, set: set, attached: slices.ContainsFunc(set, (*Feature).Attached),
+		rasters: r.Ahead(records.Raster), attachments: r.Ahead(records.Attached),
+	}
 }
 
 // Kind implements Decoder.
@@ -66,7 +71,9 @@ func (d *ValueDecoder) Derive(e *records.Entry) (plan.Member, error) {
 }
 
 func (d *ValueDecoder) complete(e *records.Entry) error {
-	p, err := d.reader.Picture(e)
+	var raster records.Found
+	raster.Body, raster.Damage = d.rasters.Read(e.ID)
+	p, err := d.reader.LabelledPicture(records.Labelled{Entry: e, Raster: &raster})
 	if err != nil {
 		return err
 	}
@@ -83,7 +90,7 @@ func (d *ValueDecoder) complete(e *records.Entry) error {
 func (d *ValueDecoder) member(id uint64) (plan.Member, error) {
 	var attached []codec.Named
 	if d.attached && d.computed.Attached {
-		record, err := d.reader.Read(records.Attached, id)
+		record, err := d.attachments.Read(id)
 		if err != nil {
 			return plan.Member{}, err
 		}

@@ -28,7 +28,7 @@ type delta[T any] struct {
 // the snapshot's own mark, as the journal no longer goes back so far or a record
 // is damaged, it calls apply again with all images, read as surely as it can.
 func follow[T any](ctx context.Context, s *commit.Snapshot, since codec.Mark, decoder content.Decoder[T], apply func(delta[T]) error) error {
-	p := &pass[T]{ctx: ctx, head: s.Head, reader: s.Reader(ctx), decoder: decoder}
+	p := &pass[T]{ctx: ctx, head: s.Head, reader: s.Reader(ctx), decoder: decoder, loading: s.Traits().Loading}
 	try := func(d delta[T]) error {
 		p.err = nil
 		err := apply(d)
@@ -58,7 +58,8 @@ type pass[T any] struct {
 	head    codec.Head
 	reader  content.Reader
 	decoder content.Decoder[T]
-	err     error // the first
+	loading func(done, total int) // or nil
+	err     error                 // the first
 }
 
 // failed notes an error, and reports whether the pass is to stop.
@@ -79,6 +80,7 @@ func (p *pass[T]) since(mark codec.Mark, removed []uint64) iter.Seq[T] {
 			return
 		}
 		next := mark.NextID
+		kept := census.Images
 		for r, err := range p.reader.Records(p.decoder.Kind(), next) {
 			if p.failed(err) {
 				return
@@ -92,8 +94,18 @@ func (p *pass[T]) since(mark codec.Mark, removed []uint64) iter.Seq[T] {
 			}
 			census.Add(r.ID)
 			next = r.ID + 1
+			p.report(int(census.Images-kept), int(p.head.Images-kept))
 		}
 		p.failed(census.Check(p.head.Mark))
+	}
+}
+
+// reportStep is how many images a load reads between reports. A shorter one makes none.
+const reportStep = 4096
+
+func (p *pass[T]) report(done, total int) {
+	if p.loading != nil && total >= reportStep && (done%reportStep == 1 || done == total) {
+		p.loading(done, total)
 	}
 }
 

@@ -25,6 +25,10 @@ type order struct {
 
 const defaultWitnesses = 512
 
+// farBehind is about as many images as take longer to count than it takes to read
+// what another process has counted.
+const farBehind = 256
+
 // Tally returns the order distribution of exactly a snapshot's images.
 func (set *Set) Tally(ctx context.Context, s *commit.Snapshot) (*plan.Tally, error) {
 	return commit.Follow[*plan.Tally](ctx, s, set.order)
@@ -47,11 +51,14 @@ func (*order) Suits(any) bool { return true }
 func (*order) Apply(any, *commit.Edit) any { return nil }
 
 func (o *order) Load(ctx context.Context, base commit.Version, s *commit.Snapshot) (any, error) {
-	if base.Value == nil || base.Mark.Commit < s.Head.Swept {
-		var err error
-		base, err = o.stored(ctx, s)
+	useless := base.Value == nil || base.Mark.Commit < s.Head.Swept
+	if useless || o.Shared != nil && s.Head.NextID > base.Mark.NextID+farBehind {
+		stored, err := o.stored(ctx, s)
 		if err := fault.Ignore(err, fault.ErrCorrupt); err != nil {
 			return nil, err
+		}
+		if useless || stored.Mark.Commit > base.Mark.Commit {
+			base = stored
 		}
 	}
 	return o.count(ctx, base, s)
@@ -71,11 +78,15 @@ func (o *order) count(ctx context.Context, base commit.Version, s *commit.Snapsh
 		}
 		decoder := reader.Values(o.Features)
 		removed := func(yield func(plan.Member) bool) {
-			for _, id := range d.removed {
-				m, failed := content.Decode(reader, decoder, id)
+			for ids := range slices.Chunk(d.removed, rewriteStep) {
+				found, failed := reader.Fetch(records.Features, ids...)
 				err = cmp.Or(err, failed)
-				if err != nil || !yield(m) {
-					return
+				for i := 0; err == nil && i < len(ids); i++ {
+					var m plan.Member
+					m, err = decoder.Decode(ids[i], found[i].Body) // no body is malformed
+					if err == nil && !yield(m) {
+						return
+					}
 				}
 			}
 		}
@@ -94,9 +105,10 @@ func (o *order) Checkpoint(ctx context.Context, s *commit.Snapshot, urgency comm
 	if counted && stored.Mark.SameImages(s.Head.Mark) && urgency != commit.Afresh {
 		return s.Head.Commit, nil
 	}
-	if !counted && o.Features.HasCustom() {
-		// The store was last counted without some feature, so images may lack it.
-		if err := o.backfill(ctx, s); err != nil {
+	if o.Features.HasCustom() && (!counted || o.Shared != nil) {
+		// Images may lack a feature that the store was last counted without, or that
+		// the process which put them does not have.
+		if err := o.backfill(ctx, s, stored.Mark.NextID); err != nil {
 			return 0, err
 		}
 	}
@@ -109,8 +121,7 @@ func (o *order) Checkpoint(ctx context.Context, s *commit.Snapshot, urgency comm
 	if err != nil {
 		return 0, err
 	}
-	record := o.encode(tally, s.Head.Mark)
-	return s.Head.Commit, o.Amend(ctx, func(b *records.Batch, _ *commit.Snapshot) error { return b.Set(records.Tally, 0, record) })
+	return s.Head.Commit, o.store(ctx, s, tally)
 }
 
 func (o *order) Verify(ctx context.Context, s *commit.Snapshot) error {
@@ -137,9 +148,9 @@ func (o *order) needsBackfill(ctx context.Context, s *commit.Snapshot) bool {
 	return stored.Mark.Commit == 0
 }
 
-// backfill stores the values that images lack, so that they are computed once.
+// backfill stores the values that the images from an ID on lack, so that they are computed once.
 // An image deleted meanwhile is swept only after this.
-func (o *order) backfill(ctx context.Context, s *commit.Snapshot) error {
+func (o *order) backfill(ctx context.Context, s *commit.Snapshot, from uint64) error {
 	var ready []records.Record
 	flush := func() error {
 		defer func() { ready = nil }()
@@ -155,7 +166,7 @@ func (o *order) backfill(ctx context.Context, s *commit.Snapshot) error {
 	reader := s.Reader(ctx)
 	decoder := reader.Values(o.Features.Where(func(f *content.Feature) bool { return !f.Attached() }))
 	size := 0
-	for r, err := range reader.Records(records.Features, 0) {
+	for r, err := range reader.Records(records.Features, from) {
 		if err := cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}

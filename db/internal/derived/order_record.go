@@ -1,8 +1,10 @@
 package derived
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/axialdb/axialdb/codec"
@@ -18,19 +20,75 @@ func (o *order) none(witnesses int) commit.Version {
 	return commit.Version{Value: plan.NewTally(o.Features.Plain(), witnesses)}
 }
 
-// storedArrays returns the stored order distribution with only the IDs of its
-// witnesses. If the store has none that fits, it returns that of no images, also
-// with an error.
+// storedArrays returns the newest stored order distribution that fits, with only the IDs
+// of its witnesses. If there is none, it returns that of no images, also with an error.
 func (o *order) storedArrays(reader content.Reader) (v commit.Version, witnesses []uint64, err error) {
-	var stored codec.Tally
-	record, err := reader.Find(records.Tally, 0)
-	if record != nil && stored.Decode(record) != nil {
-		stored = codec.Tally{}
-		err = fault.Corrupt("the order distribution is malformed")
+	all, err := storedTallies(reader)
+	v = o.arraysOf(codec.Tally{})
+	if err != nil {
+		return v, nil, err
 	}
+	for _, id := range slices.Sorted(maps.Keys(all)) {
+		if next := o.arraysOf(all[id]); next.Mark.Commit >= v.Mark.Commit {
+			v = next
+			witnesses = all[id].Witnesses
+		}
+	}
+	if v.Mark.Commit == 0 {
+		return v, nil, nil
+	}
+	return v, witnesses, nil
+}
+
+// storedTallies returns the order distributions by ID. A store has one, unless processes
+// with different custom features share it.
+func storedTallies(reader content.Reader) (map[uint64]codec.Tally, error) {
+	all := map[uint64]codec.Tally{}
+	for record, err := range reader.Records(records.Tally, 0) {
+		if err != nil {
+			return nil, err
+		}
+		var stored codec.Tally
+		if stored.Decode(bytes.Clone(record.Body)) != nil {
+			return nil, fault.Corrupt("the order distribution is malformed")
+		}
+		all[record.ID] = stored
+	}
+	return all, nil
+}
+
+// store also deletes the order distributions that nobody has kept up, or that are damaged.
+func (o *order) store(ctx context.Context, s *commit.Snapshot, tally *plan.Tally) error {
+	bodies := map[uint64][]byte{}
+	var own uint64
+	if o.Shared != nil {
+		own = o.Features.Fingerprint()
+		for record, err := range s.Reader(ctx).Records(records.Tally, 0) {
+			if err != nil {
+				return err
+			}
+			var other codec.Tally
+			if other.Decode(record.Body) != nil || other.Commit < s.Head.Swept {
+				bodies[record.ID] = nil
+			}
+		}
+	}
+	bodies[own] = o.encode(tally, s.Head.Mark)
+	return o.Amend(ctx, func(b *records.Batch, _ *commit.Snapshot) error {
+		for id, body := range bodies {
+			if err := b.Set(records.Tally, id, body); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// arraysOf returns the order distribution of no images if a stored one does not fit.
+func (o *order) arraysOf(stored codec.Tally) commit.Version {
 	limit := cmp.Or(o.witnesses, stored.Limit, defaultWitnesses)
-	if err != nil || stored.Limit != limit {
-		return o.none(limit), nil, err
+	if stored.Limit != limit {
+		return o.none(limit)
 	}
 	tally := plan.NewTally(o.Features.Plain(), limit)
 	for i, f := range o.Features {
@@ -38,13 +96,13 @@ func (o *order) storedArrays(reader content.Reader) (v commit.Version, witnesses
 			return a.Name == f.StoredName() && a.Version == f.Version() && len(a.Counts) == plan.Classes*plan.Bins
 		})
 		if at < 0 {
-			return o.none(limit), nil, nil
+			return o.none(limit)
 		}
 		for j, count := range stored.Arrays[at].Counts {
 			tally.Arrays[i][j/plan.Bins][j%plan.Bins] = int64(count)
 		}
 	}
-	return commit.Version{Value: tally, Mark: stored.Mark}, stored.Witnesses, nil
+	return commit.Version{Value: tally, Mark: stored.Mark}
 }
 
 // stored is storedArrays with the witnesses' values.

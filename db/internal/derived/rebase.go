@@ -32,7 +32,7 @@ const rewriteStep = 512
 // simply meets vectors of both. The caller has the lease of Training.
 func (set *Set) rebase(ctx context.Context) error {
 	for set.Current().Head.Rebase != 0 {
-		err := set.Amend(ctx, func(b *records.Batch, s *commit.Snapshot) error { return rebaseStep(ctx, b, s) })
+		err := set.Amend(ctx, func(b *records.Batch, s *commit.Snapshot) error { return rebaseStep(b, s) })
 		if err != nil {
 			return err
 		}
@@ -40,8 +40,8 @@ func (set *Set) rebase(ctx context.Context) error {
 	return nil
 }
 
-func rebaseStep(ctx context.Context, b *records.Batch, s *commit.Snapshot) error {
-	reader := s.Reader(ctx)
+func rebaseStep(b *records.Batch, s *commit.Snapshot) error {
+	reader := s.Reader(b.Last.Context())
 	decoder := reader.Vectors(s.Basis)
 	count := 0
 	for v, err := range reader.Records(records.Vector, s.Head.Rebase) {

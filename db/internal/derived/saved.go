@@ -49,7 +49,7 @@ func (c saved) read(head codec.Head, build func(rows []int, fill func(int, [][]b
 	value, err := build(rows, f.Read)
 	if err != nil {
 		c.Log.Warn("loading an index from its records", "reason", err)
-		if c.Writable() == nil {
+		if c.Writable() == nil || c.Shared != nil {
 			_ = c.folder().Remove(c.name) // so that it is made again
 		}
 		return commit.Version{}

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/axialdb/axialdb/db/internal/commit"
 	"github.com/axialdb/axialdb/db/internal/content"
 	"github.com/axialdb/axialdb/db/internal/engine"
@@ -26,7 +28,8 @@ type Set struct {
 	prefixes prefixes
 	lists    *lists
 
-	damagedOutdated uint64 // images that the last upgrade could not read; guarded by the lease of Upkeep
+	checkpointLock  *semaphore.Weighted // guards the followers' files
+	damagedOutdated uint64              // images that the last upgrade could not read; guarded by the lease of Upkeep
 }
 
 // settle is how long background work waits to start. A short run is over by then.
@@ -40,6 +43,7 @@ func Open(ctx context.Context, config commit.Config, witnesses int) (*Set, error
 		return nil, errors.Join(err, config.Engine.Close())
 	}
 	set := &Set{Pipeline: p, columns: columns{p}, table: table{all: p.Features}, order: &order{p, witnesses}, lists: &lists{Pipeline: p}}
+	set.checkpointLock = semaphore.NewWeighted(1)
 	followers := []commit.Follower{
 		set.order,
 		set.columns,
@@ -49,11 +53,16 @@ func Open(ctx context.Context, config commit.Config, witnesses int) (*Set, error
 	}
 	reclaim := func(ctx context.Context) error { return p.Reclaim(ctx, engine.WhenDue) }
 	upkeep := func(ctx context.Context) error { return set.upgradeAndUpkeep(ctx, commit.WhileOpen) }
-	p.Start(followers, []commit.Chore{
+	chores := []commit.Chore{
 		{Task: engine.Reclaiming, Delay: settle, Work: reclaim},
 		{Task: engine.Training, Delay: settle, Work: set.trainIfItGains, Due: trainingIsDue},
 		{Task: engine.Upkeep, Delay: 2 * settle, Work: upkeep},
-	})
+	}
+	if p.Shared != nil {
+		keepUp := func(ctx context.Context) error { return set.keepUp(ctx, commit.WhileOpen) }
+		chores = append(chores, commit.Chore{Delay: settle, Work: keepUp})
+	}
+	p.Start(followers, chores)
 	err = set.declare(ctx)
 	if err == nil && set.Writable() == nil {
 		err = set.WithSnapshot(func(s *commit.Snapshot) error { return set.lists.noticeUse(ctx, s) })
@@ -68,11 +77,10 @@ func Open(ctx context.Context, config commit.Config, witnesses int) (*Set, error
 // Close waits for running calls, stops background work and closes the engine.
 func (set *Set) Close() error {
 	set.Drain()
-	var err error
-	if set.Writable() == nil {
-		ctx := context.Background()
-		err = errors.Join(set.lastUpkeep(ctx), set.Reclaim(ctx, engine.BeforeClose))
-	}
+	err := errors.Join(
+		set.LastChore(engine.Upkeep, set.lastUpkeep),
+		set.LastChore(engine.Reclaiming, func(ctx context.Context) error { return set.Reclaim(ctx, engine.BeforeClose) }),
+		set.LastChore("", func(ctx context.Context) error { return set.keepUp(ctx, commit.AtClose) }))
 	if err != nil {
 		set.Log.Warn("upkeep at close failed", "error", err)
 	}

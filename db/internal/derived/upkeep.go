@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/axialdb/axialdb/db/internal/commit"
 	"github.com/axialdb/axialdb/db/internal/engine"
@@ -75,19 +76,10 @@ func (set *Set) lastUpkeep(ctx context.Context) error {
 // The caller has the lease of Upkeep.
 func (set *Set) upkeep(ctx context.Context, urgency commit.Urgency) error {
 	defer set.logFailures()
-	var tallied, needless uint64
-	err := set.WithSnapshot(func(s *commit.Snapshot) error {
-		tallied = s.Head.Commit
-		needless = s.Head.Commit
-		for _, f := range set.Followers() {
-			needs, err := f.Checkpoint(ctx, s, urgency)
-			if err != nil {
-				return err
-			}
-			needless = min(needless, needs)
-		}
-		return nil
-	})
+	tallied, needless, err := set.checkpoint(ctx, set.Followers(), urgency)
+	if set.Shared != nil && urgency < commit.Erasing {
+		tallied = min(tallied, set.Shared.Settled()) // processes with other features count for themselves
+	}
 	for err == nil {
 		err = set.Amend(ctx, func(b *records.Batch, _ *commit.Snapshot) error {
 			// A load steps from one snapshot to the next by the journal.
@@ -99,6 +91,39 @@ func (set *Set) upkeep(ctx context.Context, urgency commit.Urgency) error {
 		})
 	}
 	return fault.Ignore(err, commit.ErrNothingToCommit)
+}
+
+// checkpoint returns the commit at which it had some followers store themselves, and
+// the one after which they need the journal.
+func (set *Set) checkpoint(ctx context.Context, followers []commit.Follower, urgency commit.Urgency) (at, needless uint64, err error) {
+	if err := set.checkpointLock.Acquire(ctx, 1); err != nil {
+		return 0, 0, err
+	}
+	defer set.checkpointLock.Release(1)
+	err = set.WithSnapshot(func(s *commit.Snapshot) error {
+		at = s.Head.Commit
+		needless = s.Head.Commit
+		for _, f := range followers {
+			needs, err := f.Checkpoint(ctx, s, urgency)
+			if err != nil {
+				return err
+			}
+			needless = min(needless, needs)
+		}
+		return nil
+	})
+	return at, needless, err
+}
+
+// keepUp is the part of upkeep that each process which shares a store does for itself:
+// its indexes follow the journal before that is forgotten, and its checkpoints follow them.
+func (set *Set) keepUp(ctx context.Context, urgency commit.Urgency) error {
+	if set.Shared == nil || urgency == commit.AtClose && set.Engine.Traits().Checkpoints == nil {
+		return nil
+	}
+	own := slices.DeleteFunc(slices.Clone(set.Followers()), func(f commit.Follower) bool { return f.Name() == set.order.Name() })
+	_, _, err := set.checkpoint(ctx, own, urgency)
+	return err
 }
 
 // logFailures reports the callers' functions that have failed where no call could be told.

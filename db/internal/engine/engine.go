@@ -69,6 +69,9 @@ type Traits struct {
 
 	// Checkpoints is where this process may keep copies of its indexes, or nil.
 	Checkpoints *checkpoint.Folder
+
+	// Loading, if not nil, hears how far a long load of an index has come.
+	Loading func(done, total int)
 }
 
 // A Point is the state of the values after one commit.

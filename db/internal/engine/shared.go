@@ -9,7 +9,7 @@ import (
 // Shared is an engine to which other processes commit while it is open. Its
 // Traits say so. Its calls cross a network, and may also fail with
 // fault.ErrUnavailable, a read with fault.ErrExpired, and a commit with
-// fault.ErrInDoubt or ErrNotCommitted.
+// fault.ErrCommitUnknown or ErrNotCommitted.
 type Shared interface {
 	Engine
 

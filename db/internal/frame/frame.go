@@ -65,14 +65,20 @@ func (f *Frame) Intact() bool { return Checksum(f.Body) == f.sum }
 
 // Encode returns a frame's bytes.
 func (m Magic) Encode(f Frame) []byte {
-	b := append(make([]byte, 0, f.Size()), m[:]...)
+	return append(m.header(f, f.Size()), f.Body...)
+}
+
+// Header returns the bytes of a frame that come before its body.
+func (m Magic) Header(f Frame) []byte { return m.header(f, Overhead+len(f.Name)) }
+
+func (m Magic) header(f Frame, capacity int) []byte {
+	b := append(make([]byte, 0, capacity), m[:]...)
 	b = binary.LittleEndian.AppendUint32(b, uint32(len(f.Body)))
 	b = binary.LittleEndian.AppendUint32(b, f.sum)
 	b = binary.LittleEndian.AppendUint64(b, f.Commit)
 	b = binary.LittleEndian.AppendUint16(b, uint16(len(f.Name)))
 	b = append(b, f.Name...)
-	b = binary.LittleEndian.AppendUint32(b, crc32.Checksum(b, castagnoli))
-	return append(b, f.Body...)
+	return binary.LittleEndian.AppendUint32(b, crc32.Checksum(b, castagnoli))
 }
 
 // DeclaredSize is the size that a frame claims in its first Overhead bytes.

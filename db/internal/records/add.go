@@ -105,9 +105,16 @@ func (b *Batch) put(w *Write) {
 			continue
 		}
 		part.ID = partID
+		if b.inPlace(*part) {
+			part.ID = w.ID
+		}
 		rest := w.bodies[Kind(part.Kind)]
 		for name, size := range chunks(*part) {
-			b.set(frame.New(name, rest[:size]))
+			var staged engine.Staged
+			if Kind(part.Kind) == File && w.Staged != nil {
+				staged = w.Staged[(part.Size-len(rest))/engine.ChunkSize]
+			}
+			b.setStaged(frame.New(name, rest[:size]), staged)
 			rest = rest[size:]
 		}
 	}
@@ -116,6 +123,12 @@ func (b *Batch) put(w *Write) {
 	}
 	b.count(&w.Entry, countIn)
 	b.entries[w.Name()] = &w.Entry
+}
+
+// inPlace reports whether a part keeps its image's ID when it is replaced. On a shared
+// engine the metadata does, so that a search can read it along with the label.
+func (b *Batch) inPlace(part codec.Part) bool {
+	return b.Last.store.shared && Kind(part.Kind) == Metadata
 }
 
 // addImage gives an image its ID, and writes the records that its entry does not list.
@@ -154,7 +167,11 @@ func (b *Batch) remove(e *Entry, kept map[codec.Part]bool) {
 			continue // see Sweep
 		}
 		for name := range chunks(part) {
-			b.delete(name)
+			if b.inPlace(part) {
+				b.set(frame.New(name, nil)) // unlike a deletion, this gives way to a later write
+			} else {
+				b.delete(name)
+			}
 		}
 	}
 	if amended := kept[e.Part(Raster)]; amended || e.Space != Images {

@@ -29,6 +29,9 @@ type Batch struct {
 
 // NewBatch starts the commit that follows a head.
 func (s *Store) NewBatch(ctx context.Context, turn engine.Turn, head codec.Head) *Batch {
+	if s.shared {
+		ctx = engine.WithTurn(ctx, turn)
+	}
 	last := s.At(ctx, engine.Point{Commit: head.Commit, Timeline: turn.Latest().Timeline})
 	b := &Batch{Last: last, Head: head, turn: turn, known: map[string]Found{}, entries: map[string]*Entry{}}
 	b.Head.Commit++
@@ -57,6 +60,17 @@ func (b *Batch) set(f frame.Frame) {
 	b.Head.LargestRecord = max(b.Head.LargestRecord, uint64(len(f.Body)))
 	write := engine.Write{Name: f.Name, Value: b.Last.store.magic.Encode(f), Tombstone: len(f.Body) == 0}
 	b.commit.Writes = append(b.commit.Writes, write)
+}
+
+// setStaged is set for a record whose body the engine may have already.
+func (b *Batch) setStaged(f frame.Frame, body engine.Staged) {
+	if body == "" {
+		b.set(f)
+		return
+	}
+	f.Commit = b.Head.Commit
+	b.Head.LargestRecord = max(b.Head.LargestRecord, uint64(len(f.Body)))
+	b.commit.Writes = append(b.commit.Writes, engine.Write{Name: f.Name, Value: b.Last.store.magic.Header(f), Rest: body})
 }
 
 func (b *Batch) setTwice(name string, body []byte) {

@@ -182,6 +182,20 @@ func (r Reader) EntryIn(space Space, key string) (*Entry, error) {
 // Entry is EntryIn for an image.
 func (r Reader) Entry(key string) (*Entry, error) { return r.EntryIn(Images, key) }
 
+// EntryOfEach is Entry for several keys, in one call to the engine.
+func (r Reader) EntryOfEach(keys []string) ([]*Entry, error) {
+	names := make([]string, len(keys))
+	for i, key := range keys {
+		names[i] = Images.Name(key)
+	}
+	found, err := r.getTwice(names...)
+	entries := make([]*Entry, len(keys))
+	for i := 0; err == nil && i < len(keys); i++ {
+		entries[i], err = found[i].entry(Images, keys[i])
+	}
+	return entries, err
+}
+
 // A Range is the keys of a space that have a prefix and come after one.
 type Range struct {
 	Space         Space

@@ -14,15 +14,20 @@ import (
 type Labelled struct {
 	*Entry // nil if Damage is set
 	Damage error
-	Raster *Found // nil unless it was read ahead
+
+	// These are nil unless they were read ahead.
+	Raster, Metadata *Found
 }
 
 // Labelled looks up images that are stored. Where a call to the engine is a round
-// trip, it can read their rasters in the same call.
-func (r Reader) Labelled(ids []uint64, rasters bool) ([]Labelled, error) {
+// trip, it reads their rasters or their metadata in the same call, if asked to.
+func (r Reader) Labelled(ids []uint64, ahead ...Kind) ([]Labelled, error) {
+	if !r.store.shared {
+		ahead = nil
+	}
 	names := idNames(label, ids)
-	if rasters && r.store.shared {
-		names = append(names, idNames(Raster, ids)...)
+	for _, kind := range ahead {
+		names = append(names, idNames(kind, ids)...)
 	}
 	found, err := r.get(names...)
 	if err != nil {
@@ -38,8 +43,13 @@ func (r Reader) Labelled(ids []uint64, rasters bool) ([]Labelled, error) {
 			return nil, err
 		}
 		images[i] = Labelled{Entry: e, Damage: err}
-		if len(found) > len(ids) {
-			images[i].Raster = &found[len(ids)+i]
+		for n, kind := range ahead {
+			part := &found[(n+1)*len(ids)+i]
+			if kind == Raster {
+				images[i].Raster = part
+			} else {
+				images[i].Metadata = part
+			}
 		}
 	}
 	return images, nil
@@ -53,6 +63,24 @@ func (r Reader) Labels(ids []uint64) ([]*Entry, error) {
 		entries[i], _ = found[i].label(ids[i])
 	}
 	return entries, err
+}
+
+// MetadataOfEach is PartOfEach for images whose metadata may have been read ahead.
+func (r Reader) MetadataOfEach(images []Labelled) ([]Found, error) {
+	if len(images) == 0 || images[0].Metadata == nil {
+		entries := make([]*Entry, len(images))
+		for i, image := range images {
+			entries[i] = image.Entry
+		}
+		return r.PartOfEach(entries, Metadata)
+	}
+	metadata := make([]Found, len(images))
+	for i, image := range images {
+		if image.Has(Metadata) {
+			metadata[i].Body, metadata[i].Damage = image.Metadata.Required(Metadata)
+		}
+	}
+	return metadata, nil
 }
 
 func (e *Entry) label() []byte { return codec.AppendKeyed(nil, e.Key, e.encode()) }

@@ -1,6 +1,11 @@
 package records
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"strings"
+
+	"github.com/axialdb/axialdb/db/internal/frame"
+)
 
 // A Kind is the first byte of a record's name. An ID follows it.
 type Kind byte
@@ -65,7 +70,18 @@ const (
 var Spaces = []Space{Images, Values, Declarations}
 
 // Name is that of a key's entry. It follows one of frame.Copies, as headName does.
-func (s Space) Name(key string) string { return "kvd"[s:s+1] + key }
+func (s Space) Name(key string) string { return spaceLetters[s:s+1] + key }
+
+const spaceLetters = "kvd"
+
+// KeyOf reports whether a record is the first copy of an entry, and of which.
+func KeyOf(name []byte) (space Space, key string, isEntry bool) {
+	if len(name) < 2 || name[0] != frame.Copies[0] {
+		return 0, "", false
+	}
+	space = Space(strings.IndexByte(spaceLetters, name[1]))
+	return space, string(name[2:]), space >= 0
+}
 
 const headName = "h"
 

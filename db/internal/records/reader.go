@@ -171,48 +171,76 @@ const (
 	largestPage     = 2048
 )
 
+// A page is what one call to the engine has scanned. Its memory is used again.
+type page struct {
+	records []named
+	buffer  []byte
+	err     error
+}
+
+func (p *page) keep(b []byte) []byte {
+	p.buffer = append(p.buffer, b...)
+	return p.buffer[len(p.buffer)-len(b):]
+}
+
+func (p *page) read(r Reader, prefix, from []byte, size int) {
+	p.records = p.records[:0]
+	p.buffer = p.buffer[:0]
+	p.err = r.store.engine.Scan(r.ctx, r.point, prefix, from, size, func(name, value []byte) {
+		record := named{name: p.keep(name)}
+		if body, ok := r.store.magic.Open(value, name); ok {
+			record.body = p.keep(body)
+		}
+		p.records = append(p.records, record)
+	})
+}
+
 // scan yields in order, from a name on, each record until the next. It reads a
-// page at a time, so that the caller's code never runs within the engine.
+// page at a time, so that the caller's code never runs within the engine. In a long
+// scan of a shared engine, the next page is on its way meanwhile.
 func (r Reader) scan(prefix, from []byte) iter.Seq2[named, error] {
 	return func(yield func(named, error) bool) {
-		var page []named
-		var buffer []byte
-		keep := func(b []byte) []byte {
-			buffer = append(buffer, b...)
-			return buffer[len(buffer)-len(b):]
-		}
 		size := firstPage
 		if r.store.shared {
 			size = firstSharedPage
 		}
-		for ; ; size = min(pageGrowth*size, largestPage) {
-			page = page[:0]
-			buffer = buffer[:0]
-			err := r.store.engine.Scan(r.ctx, r.point, prefix, from, size, func(name, value []byte) {
-				record := named{name: keep(name)}
-				if body, ok := r.store.magic.Open(value, name); ok {
-					record.body = keep(body)
-				}
-				page = append(page, record)
-			})
-			if err != nil {
-				yield(named{}, err)
-				return
+		this, spare := new(page), new(page)
+		this.read(r, prefix, from, size)
+		for this.err == nil {
+			full := len(this.records) == size
+			var next []byte
+			if full {
+				next = append(bytes.Clone(this.records[size-1].name), 0)
 			}
-			for _, record := range page {
+			var ahead chan struct{}
+			if full && r.store.shared && size == largestPage {
+				ahead = make(chan struct{})
+				go func() {
+					defer close(ahead)
+					spare.read(r, prefix, next, largestPage)
+				}()
+			}
+			for _, record := range this.records {
 				if !yield(record, nil) {
 					return
 				}
 			}
-			if len(page) < size {
+			if !full {
 				return
 			}
-			last := page[size-1].name
-			if bytes.Compare(last, from) < 0 {
+			if bytes.Compare(next, from) <= 0 {
 				yield(named{}, fault.Corrupt("a table is out of order"))
 				return
 			}
-			from = append(bytes.Clone(last), 0)
+			from = next
+			size = min(pageGrowth*size, largestPage)
+			if ahead == nil {
+				this.read(r, prefix, from, size)
+				continue
+			}
+			<-ahead
+			this, spare = spare, this
 		}
+		yield(named{}, this.err)
 	}
 }

@@ -20,6 +20,9 @@ type Write struct {
 	// an image that has none takes over the file of an equal image that it replaces.
 	DropsFile bool
 
+	// Staged has the engine's handle for each of FileChunks, or is nil.
+	Staged []engine.Staged
+
 	bodies  map[Kind][]byte // nil for a deletion
 	amended bool            // the image keeps its ID
 }
@@ -74,6 +77,11 @@ func (w *Write) MayKeepFile() bool { return w.AddsImage() && !w.DropsFile && !w.
 
 // Body returns a part that the write stores, or nil.
 func (w *Write) Body(kind Kind) []byte { return w.bodies[kind] }
+
+// FileChunks returns the bodies of the records of the file that the write stores.
+func (w *Write) FileChunks() [][]byte {
+	return slices.Collect(slices.Chunk(w.bodies[File], engine.ChunkSize))
+}
 
 // SetVector replaces the vector of a Put.
 func (w *Write) SetVector(vector []byte) { w.bodies[Vector] = vector }

@@ -113,6 +113,13 @@ func (c *layers) test(put commit.Change) (Match, bool) {
 	return Match{Distance: distance}, ok
 }
 
+func (c *layers) least(put *commit.Outline) (float64, bool) {
+	if c.features.HasCustom() || put.Builtin() == nil {
+		return 0, true
+	}
+	return index.Measure(c.layers, c.features.Pick(put.Builtin()))
+}
+
 func (c *layers) own(tx *Txn) []*commit.Write { return tx.pending.standing() }
 
 // keepGrowth is how many times more hits are asked for when too few were wanted.
@@ -135,7 +142,11 @@ func (c *layers) stored(tx *Txn, s *search) (matches []Match, err error) {
 		return nil, err
 	}
 	seen := -1.0 // all hits up to this distance have been admitted or turned away
-	for keep := min(s.Limit, images); ; keep = min(keepGrowth*keep, images) {
+	keep := s.Limit
+	if narrowed := len(s.Prefixes)+len(s.Filters) > 0; narrowed && keep > 0 && tx.set.Shared != nil {
+		keep = max(keep, candidatesAtOnce) // which saves round trips
+	}
+	for keep = min(keep, images); ; keep = min(keepGrowth*keep, images) {
 		hits, work := table.Query(tx.ctx, ordered, keep, among)
 		tx.set.Costs.Observe(ordered, work)
 		c.Explanation.note(work)

@@ -58,6 +58,38 @@ func (r *reads) changedBy(c commit.Change) bool {
 	return slices.ContainsFunc(r.searches, func(s searchRead) bool { return s.wouldFind(c) })
 }
 
+// An outliner is a criterion that can rule out another process's put by its outline.
+type outliner interface {
+	// least returns a lower bound on the distance, or false if the put is no match.
+	// It runs none of the caller's code.
+	least(put *commit.Outline) (distance float64, mayMatch bool)
+}
+
+func (r *reads) mayFind(put *commit.Outline) bool {
+	return slices.ContainsFunc(r.searches, func(s searchRead) bool { return s.mayFind(put) })
+}
+
+func (s searchRead) mayFind(put *commit.Outline) bool {
+	if !s.wantsKey(put.Key) {
+		return false
+	}
+	c, ok := s.criterion.(outliner)
+	if !ok {
+		return true
+	}
+	distance, mayMatch := c.least(put)
+	return mayMatch && (s.cutoff == nil || distance <= s.cutoff.Distance)
+}
+
+// proposal is that of a transaction with these reads.
+func (r *reads) proposal(writes []*commit.Write) commit.Proposal {
+	p := commit.Proposal{Writes: writes, ChangedBy: r.changedBy, Blind: len(r.names)+len(r.ranges)+len(r.searches) == 0}
+	if len(r.searches) > 0 {
+		p.MayFind = r.mayFind
+	}
+	return p
+}
+
 func (k *keyRange) holds(c commit.Change) bool {
 	return k.Holds(c.Space, c.Key) && (k.whole || c.Key <= k.last)
 }

@@ -141,7 +141,14 @@ const candidatesAtOnce = 256
 // wants. It notes and leaves out any that cannot be read. With rasters, it may read those ahead.
 func (tx *Txn) admit(s *search, ids []uint64, rasters bool) ([]records.Labelled, error) {
 	tx.set.Counters.Candidates.Add(int64(len(ids)))
-	images, err := tx.reader.Labelled(ids, rasters)
+	var ahead []records.Kind
+	if rasters {
+		ahead = append(ahead, records.Raster)
+	}
+	if len(s.Filters) > 0 {
+		ahead = append(ahead, records.Metadata)
+	}
+	images, err := tx.reader.Labelled(ids, ahead...)
 	if err != nil {
 		return nil, err
 	}
@@ -159,11 +166,7 @@ func (tx *Txn) admit(s *search, ids []uint64, rasters bool) ([]records.Labelled,
 }
 
 func (tx *Txn) filter(s *search, images []records.Labelled) (wanted []records.Labelled, err error) {
-	entries := make([]*records.Entry, len(images))
-	for i, image := range images {
-		entries[i] = image.Entry
-	}
-	metadata, err := tx.reader.PartOfEach(entries, records.Metadata)
+	metadata, err := tx.reader.MetadataOfEach(images)
 	if err != nil {
 		return nil, err
 	}

@@ -53,6 +53,11 @@ func (c *copies) test(put commit.Change) (Match, bool) {
 	return Compare(c.query, put.Image.Raster, c.threshold)
 }
 
+func (c *copies) least(put *commit.Outline) (float64, bool) {
+	signatures := put.Signatures()
+	return 0, put.Entry.Hash == c.hash || signatures == nil || index.Passes(c.probes, signatures)
+}
+
 func (c *copies) own(tx *Txn) []*commit.Write { return tx.pending.search(c.probes, tx.snapshot.Basis) }
 
 // firstFew is how many candidates a search for any match asks for, before it asks for all.

@@ -53,7 +53,7 @@ func Update(ctx context.Context, set *derived.Set, fn func(*Txn) error) error {
 		}
 		tx.updateLock.Lock() // against a goroutine that outlived fn
 		defer tx.updateLock.Unlock()
-		return commit.Proposal{Writes: tx.pending.standing(), ChangedBy: tx.reads.changedBy}, nil
+		return tx.reads.proposal(tx.pending.standing()), nil
 	})
 }
 

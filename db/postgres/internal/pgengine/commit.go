@@ -182,9 +182,9 @@ func (e *Engine) resolve(ctx context.Context, c history.Commit, cause error) err
 	})
 	switch {
 	case err != nil:
-		return fmt.Errorf("%w: %w", fault.ErrInDoubt, err)
+		return fmt.Errorf("%w: %s", fault.ErrCommitUnknown, err.Error()) // whose own kind would say that nothing was committed
 	case forgotten:
-		return fmt.Errorf("%w: this node was away for longer than commits are remembered", fault.ErrInDoubt)
+		return fmt.Errorf("%w: this node was away for longer than commits are remembered", fault.ErrCommitUnknown)
 	case !made:
 		return fmt.Errorf("%w: %w", engine.ErrNotCommitted, cause)
 	}

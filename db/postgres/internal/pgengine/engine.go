@@ -69,6 +69,7 @@ type Config struct {
 	CheckpointDir string
 	Timeout       time.Duration
 	KeepFiles     time.Duration // 0 leaves what the store has
+	Progress      func(done, total int)
 }
 
 // All times follow from the timeout, which is 30 s by default.
@@ -214,7 +215,7 @@ func (e *Engine) openFolder() error {
 
 // Traits implements engine.Engine.
 func (e *Engine) Traits() engine.Traits {
-	return engine.Traits{Magic: e.magic, Shared: true, Checkpoints: e.folder}
+	return engine.Traits{Magic: e.magic, Shared: true, Checkpoints: e.folder, Loading: e.config.Progress}
 }
 
 // Timeout implements engine.Shared.
