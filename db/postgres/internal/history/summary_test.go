@@ -1,0 +1,25 @@
+package history
+
+import (
+	"reflect"
+	"testing"
+)
+
+func FuzzRecords(f *testing.F) {
+	f.Add(AppendRecord(AppendRecord(nil, Record{[]byte("a"), Held, []byte("value")}), Record{Name: []byte("b"), State: Elsewhere}))
+	f.Add([]byte{1, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 1})
+	f.Fuzz(func(t *testing.T, summary []byte) {
+		records, err := Records(summary)
+		if err != nil {
+			return
+		}
+		var again []byte
+		for _, r := range records {
+			again = AppendRecord(again, r)
+		}
+		decoded, err := Records(again)
+		if err != nil || !reflect.DeepEqual(decoded, records) {
+			t.Errorf("got %v, %v; want %v", decoded, err, records)
+		}
+	})
+}
