@@ -149,7 +149,7 @@ func (l *listLoader) images(ids []uint64) ([]local.Image, error) {
 // storedLocal returns the entries of some images, and the features of those that have a
 // sound record of them.
 func storedLocal(reader content.Reader, ids []uint64) ([]*records.Entry, []*local.Features, error) {
-	labelled, err := reader.Labelled(ids, false)
+	labelled, err := reader.Labelled(ids)
 	if err := cmp.Or(err, reader.Context().Err()); err != nil {
 		return nil, nil, err
 	}
