@@ -71,11 +71,21 @@ func (c *Columns) FalseAlarms(probes []feature.Probe) int {
 
 // Passes is Search's test, for one image.
 func Passes(probes []feature.Probe, signatures []feature.Signature) bool {
+	var refused *feature.Screen // the last that did
 	for i := range probes {
+		probe := &probes[i]
+		if refused != nil && probe.Screen == refused {
+			continue
+		}
 		for j := range signatures {
-			if finds(&probes[i], &signatures[j]) && probes[i].Screen.Admits(signatures) {
+			if !finds(probe, &signatures[j]) {
+				continue
+			}
+			if probe.Screen.Admits(signatures) {
 				return true
 			}
+			refused = probe.Screen
+			break
 		}
 	}
 	return false

@@ -6,6 +6,10 @@
 //
 // Every pair of different files counts as false, so look at them with -pairs:
 // most collections hold real copies.
+//
+//	go run ./bench/quality -layouts [-n COUNT] [-save DIR] [LAYOUT...]
+//
+// That measures different pictures on the layouts of package imagetest, or saves them.
 package main
 
 import (
@@ -21,17 +25,38 @@ import (
 
 func main() {
 	log.SetFlags(0)
-	originals := flag.Int("n", 300, "how many of the images to make copies of")
+	originals := flag.Int("n", 300, "how many of the images to make copies of, or to draw on each layout")
 	resaves := flag.Bool("resaves", false, "only re-encode and resize them")
 	list := flag.Bool("pairs", false, "list the pairs of different files that match")
 	figure := flag.String("plot", "", "draw copies found against false pairs in this `file` (.svg, .png or .pdf)")
+	layouts := flag.Bool("layouts", false, "measure pictures drawn on layouts, and not folders")
+	save := flag.String("save", "", "with -layouts, only save the pictures under this `folder`")
 	flag.Parse()
+	if *layouts && *originals >= 1 {
+		err := runLayouts(flag.Args(), *originals, *save)
+		if err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	if flag.NArg() == 0 || *originals < 1 || *resaves && *figure != "" {
-		log.Fatal("usage: quality [-n COUNT] [-pairs] [-resaves | -plot FILE] FOLDER...")
+		log.Fatal("usage: quality [-n COUNT] [-pairs] [-resaves | -plot FILE] FOLDER...\n" +
+			"       quality -layouts [-n COUNT] [-save FOLDER] [LAYOUT...]")
 	}
 	if err := run(flag.Args(), *originals, *resaves, *list, *figure); err != nil {
 		log.Fatal(err)
 	}
+}
+
+func runLayouts(names []string, n int, dir string) error {
+	layouts, err := chosenLayouts(names)
+	if err != nil {
+		return err
+	}
+	if dir != "" {
+		return saveLayouts(layouts, n, dir)
+	}
+	return measureLayouts(layouts, n)
 }
 
 func run(folders []string, originals int, onlyResaves, list bool, figure string) error {

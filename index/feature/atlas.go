@@ -120,14 +120,33 @@ func (a *atlas) find(t tile, x, y int) (at image.Point, gain int) {
 	}
 	left := min(max(x-searchReach, 0), side-searchSide)
 	top := min(max(y-searchReach, 0), side-searchSide)
-	best := int32(math.MaxInt32)
-	for row := range searchCosts {
-		tiles, costs := (*[searchSide]tile)(a.tiles[top+row][left:]), &searchCosts[row]
-		cost := func(i int) int32 { return int32((t^tiles[i]).marks())<<16 | costs[i] }
-		best = min(best,
-			min(min(cost(0), cost(1)), min(cost(2), cost(3)), cost(4)),
-			min(min(cost(5), cost(6)), min(cost(7), cost(8))),
-			min(min(cost(9), cost(10)), min(cost(11), cost(12))))
+	cost := func(column, row int) int32 {
+		return int32((t^a.tiles[top+row][left+column]).marks())<<16 | searchCosts[row][column]
 	}
+
+	// A twist changes little in one sample, so try the black squares of a chessboard, and
+	// then the four around the best.
+	best := a.leastOnBlack(t, left, top)
+	column, row := int(best&15), int(best>>4&15)
+	best = min(best,
+		cost(max(column-1, 0), row), cost(min(column+1, searchSide-1), row),
+		cost(column, max(row-1, 0)), cost(column, min(row+1, searchSide-1)))
 	return image.Pt(left+int(best&15), top+int(best>>4&15)), t.marks() - int(best>>16)
+}
+
+// leastOnBlack returns the least cost of a tile on the black squares of a search. It is
+// a function apart because Go compiles min to a branch if the result leads to a load.
+func (a *atlas) leastOnBlack(t tile, left, top int) int32 {
+	best := int32(math.MaxInt32)
+	for row := 0; ; row += 2 {
+		tiles, costs := (*[searchSide]tile)(a.tiles[top+row][left:]), &searchCosts[row]
+		even := func(i int) int32 { return int32((t^tiles[i]).marks())<<16 | costs[i] }
+		best = min(best, even(0), even(2), even(4), even(6), even(8), even(10), even(12))
+		if row == searchSide-1 {
+			return best
+		}
+		next, nextCosts := (*[searchSide]tile)(a.tiles[top+row+1][left:]), &searchCosts[row+1]
+		odd := func(i int) int32 { return int32((t^next[i]).marks())<<16 | nextCosts[i] }
+		best = min(best, odd(1), odd(3), odd(5), odd(7), odd(9), odd(11))
+	}
 }

@@ -4,7 +4,7 @@ package feature
 // their cells agree there.
 type placement struct {
 	to                 affine // from the samples of the grain's raster to those of the other
-	atlas              *atlas
+	under [tileCount]tile // what the other has under each tile
 	agreeing, clashing int
 }
 
@@ -51,27 +51,33 @@ type sighting struct {
 	weight float32
 }
 
-// seeds is how many of the surest sightings each start a fit.
-const seeds = 3
+const (
+	leastTileMarks = 3 // for a tile to be looked for
+	seeds          = 3 // how many of the surest sightings each start a fit
+)
 
 // place looks for each tile of g near where a map expects it. Many are found in wrong
 // places, so it grows a fit from each of the surest, and returns the best.
 func (a *atlas) place(g *grain, start affine) placement {
+	var tiles [tileCount]tile
 	sightings := make([]sighting, 0, tileCount)
-	for i := range tileCount {
-		t := g.tile(i)
-		if t.marks() < 3 {
+	xx, xy, x0, yx, yy, y0 := start.xx, start.xy, start.x, start.yx, start.yy, start.y
+	for i := range tiles {
+		tiles[i] = g.tile(i)
+		if tiles[i].marks() < leastTileMarks {
 			continue
 		}
 		x, y := tileMiddle(i)
-		wantX, wantY := start.apply(x, y)
-		at, gain := a.find(t, nearest(wantX), nearest(wantY))
+		wantX, wantY := dot(xx, x, xy, y)+x0, dot(yx, x, yy, y)+y0
+		at, gain := a.find(tiles[i], nearest(wantX), nearest(wantY))
 		if gain > 0 {
 			sightings = append(sightings, sighting{x, y, float32(at.X) - wantX, float32(at.Y) - wantY, float32(gain)})
 		}
 	}
 
-	best := a.tally(g, start)
+	var best, fitted placement
+	var shift affine
+	a.lay(&best, &tiles, &start)
 	for n := range min(seeds, len(sightings)) {
 		for i := n + 1; i < len(sightings); i++ {
 			if sightings[i].weight > sightings[n].weight {
@@ -79,11 +85,16 @@ func (a *atlas) place(g *grain, start affine) placement {
 			}
 		}
 		seed := sightings[n]
-		shift := affine{x: seed.dx, y: seed.dy}
+		x, y := shift.apply(seed.x, seed.y)
+		if n > 0 && max(abs(seed.dx-x), abs(seed.dy-y)) <= nearFit {
+			continue // it would grow the last fit again
+		}
+		shift = affine{x: seed.dx, y: seed.dy}
 		for _, spread := range spreads {
 			shift = refit(sightings, seed, shift, spread)
 		}
-		fitted := a.tally(g, start.plus(shift))
+		moved := start.plus(shift)
+		a.lay(&fitted, &tiles, &moved)
 		if fitted.support() > best.support() {
 			best = fitted
 		}
@@ -102,9 +113,10 @@ var spreads = [...]float32{0.15, 0.04, 0}
 func refit(sightings []sighting, seed sighting, shift affine, spread float32) affine {
 	// The weighted sums of the places (x, y), from the seed, and of the shifts (u, v).
 	var total, x, y, xx, yy, xy, u, v, xu, yu, xv, yv float32
+	uPerX, uPerY, u0, vPerX, vPerY, v0 := shift.xx, shift.xy, shift.x, shift.yx, shift.yy, shift.y
 	for i := range sightings {
 		s := &sightings[i]
-		wantX, wantY := shift.apply(s.x, s.y)
+		wantX, wantY := dot(uPerX, s.x, uPerY, s.y)+u0, dot(vPerX, s.x, vPerY, s.y)+v0
 		fromX, fromY := s.x-seed.x, s.y-seed.y
 		near := nearFit + mul(spread, larger(abs(fromX), abs(fromY)))
 		if larger(abs(s.dx-wantX), abs(s.dy-wantY)) > near {
@@ -137,23 +149,41 @@ func refit(sightings []sighting, seed sighting, shift affine, spread float32) af
 	return shift
 }
 
-// under returns the tile of the atlas on which a map puts tile i, or a blank one.
-func (a *atlas) under(i int, m affine) tile {
-	atX, atY := m.apply(tileMiddle(i))
-	if !(atX > -0.5 && atY > -0.5 && atX < side-1 && atY < side-1) {
-		return 0
+// A course is a map of the middles of the tiles to the nearest samples, along one axis.
+// It counts in 65,536ths of a sample, as integers are much the quicker here.
+type course struct{ first, across, down int64 }
+
+func newCourse(perX, perY, offset float32) course {
+	const one = 1 << 16
+	fixed := func(v float32) int64 { return int64(mul(clamp(v, -1024, 1024), one)) }
+	x, y := fixed(perX), fixed(perY)
+	return course{
+		first:  fixed(offset) + x*(firstCell+middleX) + y*(firstCell+middleY) + one/2,
+		across: x * tileColumns * cellPitch,
+		down:   y * tileRows * cellPitch,
 	}
-	return a.tiles[nearest(atY)][nearest(atX)]
 }
 
-func (a *atlas) tally(g *grain, m affine) placement {
-	p := placement{to: m, atlas: a}
-	for i := range tileCount {
-		t, under := g.tile(i), a.under(i, m)
-		p.agreeing += t.agreeing(under)
-		p.clashing += t.clashing(under)
+func (c course) at(column, row int64) int { return int((c.first + column*c.across + row*c.down) >> 16) }
+
+// lay sets p to the placement of some tiles by a map.
+func (a *atlas) lay(p *placement, tiles *[tileCount]tile, m *affine) {
+	across, down := newCourse(m.xx, m.xy, m.x), newCourse(m.yx, m.yy, m.y)
+	agreeing, clashing := 0, 0
+	for row := range int64(tilesDown) {
+		for column := range int64(tilesAcross) {
+			var under tile
+			x, y := across.at(column, row), down.at(column, row)
+			if uint(x) < side && uint(y) < side {
+				under = a.tiles[y][x]
+			}
+			i := row*tilesAcross + column
+			p.under[i] = under
+			agreeing += tiles[i].agreeing(under)
+			clashing += tiles[i].clashing(under)
+		}
 	}
-	return p
+	p.to, p.agreeing, p.clashing = *m, agreeing, clashing
 }
 
 // The limits of a placement were chosen as those of the content were.
@@ -181,7 +211,7 @@ const (
 func (p *placement) score(g *grain, likeness float64) float32 {
 	var rival, all float32
 	for i := range tileCount {
-		t, under := g.tile(i), p.atlas.under(i, p.to)
+		t, under := g.tile(i), p.under[i]
 		marks := float32(min(t.marks(), under.marks()))
 		correlation := float32(t.agreeing(under)-t.clashing(under)) / (sqrt(float32(t.marks()*under.marks())) + 1)
 		all += marks
