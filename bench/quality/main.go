@@ -13,6 +13,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -23,6 +24,10 @@ import (
 	"github.com/axialdb/axialdb/codec/imagetest"
 )
 
+const usage = `usage: quality [-n COUNT] [-pairs] [-resaves | -plot FILE] FOLDER...
+       quality -layouts [-n COUNT] [-save FOLDER] [LAYOUT...]
+       quality -fit FILE FOLDER...`
+
 func main() {
 	log.SetFlags(0)
 	originals := flag.Int("n", 300, "how many of the images to make copies of, or to draw on each layout")
@@ -31,19 +36,20 @@ func main() {
 	figure := flag.String("plot", "", "draw copies found against false pairs in this `file` (.svg, .png or .pdf)")
 	layouts := flag.Bool("layouts", false, "measure pictures drawn on layouts, and not folders")
 	save := flag.String("save", "", "with -layouts, only save the pictures under this `folder`")
+	fit := flag.String("fit", "", "only learn what unrelated pictures share, and write it to this `file`")
 	flag.Parse()
-	if *layouts && *originals >= 1 {
-		err := runLayouts(flag.Args(), *originals, *save)
-		if err != nil {
-			log.Fatal(err)
-		}
-		return
+	var err error
+	switch {
+	case *originals < 1, flag.NArg() == 0 && !*layouts, *resaves && *figure != "":
+		err = errors.New(usage)
+	case *layouts:
+		err = runLayouts(flag.Args(), *originals, *save)
+	case *fit != "":
+		err = fitCommonplaces(flag.Args(), *fit)
+	default:
+		err = run(flag.Args(), *originals, *resaves, *list, *figure)
 	}
-	if flag.NArg() == 0 || *originals < 1 || *resaves && *figure != "" {
-		log.Fatal("usage: quality [-n COUNT] [-pairs] [-resaves | -plot FILE] FOLDER...\n" +
-			"       quality -layouts [-n COUNT] [-save FOLDER] [LAYOUT...]")
-	}
-	if err := run(flag.Args(), *originals, *resaves, *list, *figure); err != nil {
+	if err != nil {
 		log.Fatal(err)
 	}
 }

@@ -32,16 +32,21 @@ type matches struct {
 	probes, candidates atomic.Int64 // at Edited
 }
 
-// matchAll finds the pairs within Edited or, for a plot, a little farther.
-func matchAll(files []*file, plotting bool) (*matches, error) {
-	m := &matches{files: len(files), all: len(files) * (len(files) - 1) / 2}
-	columns := new(index.Columns).Apply(func(yield func(index.Image) bool) {
+// columnsOf indexes files by their numbers.
+func columnsOf(files []*file) *index.Columns {
+	return new(index.Columns).Apply(func(yield func(index.Image) bool) {
 		for i, f := range files {
 			if !yield(index.Image{ID: uint64(i), Signatures: f.rows, Basis: index.Fixed(), Coefficients: index.Fixed().Coefficients(f.rows)}) {
 				return
 			}
 		}
 	}, nil)
+}
+
+// matchAll finds the pairs within Edited or, for a plot, a little farther.
+func matchAll(files []*file, plotting bool) (*matches, error) {
+	m := &matches{files: len(files), all: len(files) * (len(files) - 1) / 2}
+	columns := columnsOf(files)
 	threshold := feature.Edited
 	if plotting {
 		threshold = farthest

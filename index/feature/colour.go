@@ -39,6 +39,16 @@ func colourful(r *raster.Raster) float32 {
 	return max(ramp(sqrt(float32(peak)), 50, 60), ramp(float32(cool), 8, 14))
 }
 
+// meanChroma is how far from grey a picture is, in levels.
+func meanChroma(r *raster.Raster) float32 {
+	total := 0
+	for i := range r.Cb {
+		cb, cr := int(r.Cb[i])-128, int(r.Cr[i])-128
+		total += max(cb, -cb, cr, -cr)
+	}
+	return float32(total) / float32(len(r.Cb))
+}
+
 // colourScore compares colours, which count for more the less detail there is
 // to go by. A photo stays itself under any filter. A flag in other colours is
 // another flag, and a blank picture has nothing but its colour.

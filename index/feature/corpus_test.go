@@ -10,23 +10,34 @@ import (
 	"testing"
 
 	"github.com/axialdb/axialdb/codec/imagetest"
+	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/index"
 	"github.com/axialdb/axialdb/index/feature"
 )
 
 // corpus reads one in every so many images under a folder of $AXIALDB_IMAGES.
-func corpus(t *testing.T, folder string, every int) (files [][]byte) {
+func corpus(t *testing.T, folder string, every int) [][]byte {
 	t.Helper()
-	root := os.Getenv("AXIALDB_IMAGES")
+	return readFolder(t, "AXIALDB_IMAGES", folder, every)
+}
+
+// readFolder is corpus for a root that any variable names.
+func readFolder(t *testing.T, variable, folder string, every int) (files [][]byte) {
+	t.Helper()
+	root := os.Getenv(variable)
+	if root == "" && os.Getenv("AXIALDB_CI") != "" {
+		t.Fatalf("%s is not set", variable)
+	}
 	if root == "" || testing.Short() {
-		t.Skip("needs AXIALDB_IMAGES, and is not short")
+		t.Skipf("needs %s, and is not short", variable)
 	}
 	seen := 0
 	err := filepath.WalkDir(filepath.Join(root, folder), func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !slices.Contains([]string{".jpg", ".png"}, filepath.Ext(path)) {
 			return err
 		}
-		if seen++; seen%every != 0 {
+		seen++
+		if seen%every != 0 {
 			return nil
 		}
 		data, err := os.ReadFile(path)
@@ -74,8 +85,8 @@ func TestCopiesOfRealPhotos(t *testing.T) {
 	}
 }
 
-func TestRealGraphicsMatchNoMoreThanUnderPDQ(t *testing.T) {
-	for folder, most := range map[string]int{"arms": 20, "flags": 13, "receipts": 4} {
+func TestFewRealGraphicsMatch(t *testing.T) {
+	for folder, most := range map[string]int{"arms": 10, "flags": 10, "receipts": 2} {
 		var queries []*feature.Query
 		var probes [][]feature.Probe
 		pairs := 0
@@ -96,5 +107,17 @@ func TestRealGraphicsMatchNoMoreThanUnderPDQ(t *testing.T) {
 		if pairs > most {
 			t.Errorf("%s: %d pairs match, want at most %d", folder, pairs, most)
 		}
+	}
+}
+
+func TestCasesOnOneLayoutOrInOneInk(t *testing.T) {
+	for _, folder := range []string{"layouts/mail", "layouts/shirt", "layouts/page", "pictures/one-ink"} {
+		t.Run(folder, func(t *testing.T) {
+			var pictures []*raster.Raster
+			for _, data := range readFolder(t, "AXIALDB_CASES", folder, 1) {
+				pictures = append(pictures, decode(t, data))
+			}
+			requireApart(t, pictures)
+		})
 	}
 }

@@ -6,6 +6,10 @@
 // which the first is the correlation of two signatures. So an index that keeps
 // each picture's [Signatures] and searches them with [Query.Probes] finds every
 // picture that [Query.Compare] accepts. docs/distance.md describes the layers.
+//
+// Callers may rely on the names that package db and its docs show: [Same], [Edited],
+// [Orientation], [Rect] and [Feature]. The rest serves the index and the tools, and may
+// change in any release, as may the distance between two given pictures.
 package feature
 
 // Version changes whenever a signature or a distance does, so that a store

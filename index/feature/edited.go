@@ -1,8 +1,6 @@
 package feature
 
-// editedSlack is how far below 1 the correlation of the best view may fall at
-// Edited.
-const editedSlack = 0.4
+import "math"
 
 // editedDistance puts a score on the scale that runs from just above Same,
 // through Edited at a score of 1, to 1.
@@ -27,7 +25,7 @@ func measureEdited(a, b *picture, threshold float64, t *trace) (Match, bool) {
 	sheets := b.allSheets()
 	signatures, g := splitRows(b.allRows())
 	paired := a.bestPairing(signatures, sheets)
-	if !within("edited: views", paired.score()) {
+	if !within("edited: views", paired.score) {
 		return Match{}, false
 	}
 	from, to := paired.guess, sheets[paired.sheet]
@@ -39,7 +37,7 @@ func measureEdited(a, b *picture, threshold float64, t *trace) (Match, bool) {
 		screened = a.bestPairing(signatures, nil)
 	}
 	placed, hasGrains := a.placeGrain(g, screened)
-	if hasGrains && !within("edited: grain", float64(placed.score(g, screened.correlation))) {
+	if hasGrains && !within("edited: grain", float64(placed.score(a, g, screened.correlation))) {
 		return Match{}, false
 	}
 	if hasGrains && placed.sure() && placed.between(from.sheet, to).plausible() {
@@ -61,7 +59,7 @@ func measureEdited(a, b *picture, threshold float64, t *trace) (Match, bool) {
 	d := w.compareDetail(&shared)
 	c := w.compareContent()
 	detailScore := d.score()
-	if hasGrains {
+	if hasGrains && bothDesigned(a.ownGrain(), g) {
 		detailScore = min(detailScore, c.proofScore())
 	}
 	if !within("edited: detail", float64(detailScore)) ||
@@ -76,15 +74,15 @@ func measureEdited(a, b *picture, threshold float64, t *trace) (Match, bool) {
 
 // A pairing is a guess of one picture, laid on a sheet of another.
 type pairing struct {
-	guess       *guess
-	sheet       int     // its number among the other's rows
-	correlation float64 // the highest of any pairing that was tried
+	guess *guess
+	sheet int // its number among the other's rows
+
+	// The highest correlation, and the lowest score, of any pairing that was tried.
+	correlation, score float64
 }
 
 // closeCall is by how much a later view must beat an earlier one.
 const closeCall = 0.02
-
-func (p *pairing) score() float64 { return (1 - p.correlation) / editedSlack }
 
 // bestPairing returns a pairing with one of some signatures whose correlation is the
 // best, or nearly so. Earlier views assume less, so they win close calls, as among the
@@ -92,7 +90,7 @@ func (p *pairing) score() float64 { return (1 - p.correlation) / editedSlack }
 // leaves out those that hide their picture.
 func (p *picture) bestPairing(rows []Signature, sheets []*sheet) pairing {
 	guesses := p.allGuesses()
-	best := pairing{correlation: -2}
+	best := pairing{correlation: -2, score: math.Inf(1)}
 	toBeat := best.correlation
 	for sheet := range rows {
 		if sheets != nil && sheets[sheet].ground.hides {
@@ -106,7 +104,13 @@ func (p *picture) bestPairing(rows []Signature, sheets []*sheet) pairing {
 				best.guess, best.sheet = g, sheet
 				toBeat = c + closeCall
 			}
-			best.correlation = max(best.correlation, c)
+			if c > best.correlation {
+				best.correlation = c
+			}
+			score := (1 - c) / g.slack
+			if score < best.score {
+				best.score = score
+			}
 		}
 	}
 	return best

@@ -8,19 +8,20 @@ import (
 )
 
 // A grain is the fine pattern of a designed picture, such as a screenshot, a scan
-// or a product shot. Pictures on one layout have nearly one signature, and their
-// grains tell them apart without their rasters.
+// or a product shot, or of a photo whose signature is very commonplace. Many such
+// pictures have nearly one signature, and their grains tell them apart without their
+// rasters.
 //
 // The pattern is the twist of the luminance: how its slope across changes on the way
 // down. Level and upright edges have none, so boxes, rules and the evenness of lines
 // of print leave no mark, while words and photos do. A cell of the grain says whether
 // the twist at one sample is clearly positive, clearly negative, or neither.
 //
-// A grain has the size of a Signature, and is kept as a picture's last row, so photos
-// pay nothing for it. Its bytes are:
+// A grain has the size of a Signature, and is kept as a picture's last row, so most
+// photos pay nothing for it. Its bytes are:
 //
 //	0         grainMark
-//	1         1 if it is of the picture on black
+//	1         darkKind if it is of the picture on black, plus designedKind if that is designed
 //	2         a bit for each sheet that has that background
 //	3         the picture's shorter side in pixels, over sizeUnit, and at most 127
 //	4 to 15   the frames of the sheets after the first: left, top, right and bottom
@@ -30,13 +31,14 @@ type grain Signature
 const (
 	grainMark = -128 // no signature has this value
 
-	darkAt   = 1
+	kindAt   = 1
 	sheetsAt = 2
 	sizeAt   = 3
 	framesAt = 4
 	tilesAt  = 16
 
-	sizeUnit = 2
+	darkKind, designedKind = 1, 2
+	sizeUnit               = 2
 )
 
 // A tile is some rows of cells. Its low half has a bit for each positive cell, and its
@@ -168,7 +170,7 @@ func (g *grain) draw(from *ground) (mark int32, marks int) {
 
 	*g = grain{0: grainMark}
 	if from.dark {
-		g[darkAt] = 1
+		g[kindAt] = darkKind
 	}
 	for i := range tileCount {
 		var t tile
@@ -183,3 +185,5 @@ func (g *grain) draw(from *ground) (mark int32, marks int) {
 	}
 	return mark, marks
 }
+
+func bothDesigned(a, b *grain) bool { return a[kindAt]&b[kindAt]&designedKind != 0 }

@@ -24,6 +24,7 @@ type picture struct {
 
 	guessesOnce sync.Once
 	guesses     []guess
+	chroma      float32 // the mean, which is set with the guesses
 
 	grainOnce sync.Once
 	grain     grain
@@ -38,6 +39,7 @@ type guess struct {
 	view      view
 	signature Signature
 	energy    float64 // of the signature
+	slack     float64 // how far below 1 its correlation may fall at Edited
 }
 
 // fit maps the guess's sheet to the sheet of the other picture.
@@ -77,8 +79,12 @@ func (p *picture) grainGround() *ground {
 func (p *picture) ownGrain() *grain {
 	p.grainOnce.Do(func() {
 		p.marks = 0
-		if p.grainGround().designed() {
+		designed := p.grainGround().designed()
+		if designed || p.plain.row.commonplace() > veryCommonplace {
 			p.mark, p.marks = p.grain.draw(p.grainGround())
+			if designed {
+				p.grain[kindAt] |= designedKind
+			}
 			p.grain[sizeAt] = int8(min(p.raster.Width, p.raster.Height, math.MaxInt8*sizeUnit) / sizeUnit)
 		}
 	})
@@ -159,17 +165,19 @@ func (p *picture) allGuesses() []guess {
 		p.guesses = slices.Grow(p.guesses[:0], len(viewsOf(0))+(len(p.allSheets())-1)*len(viewsOf(1)))
 		w := borrowWorkspace()
 		defer workspaces.Put(w)
+		p.chroma = meanChroma(p.raster)
 		shown := 0
 		for _, s := range p.allSheets() {
 			if s.ground.hides {
 				continue
 			}
 			w.drawMaps(&s.grey)
-			for _, v := range viewsOf(shown) {
+			for i, v := range viewsOf(shown) {
 				p.guesses = append(p.guesses, guess{sheet: s, view: v})
 				g := &p.guesses[len(p.guesses)-1]
 				w.sign(&g.signature, v)
 				g.energy = g.signature.energy()
+				g.slack = slackOf(&g.signature, i == 0)
 			}
 			shown++
 		}

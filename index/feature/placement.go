@@ -3,8 +3,8 @@ package feature
 // A placement is where the grain of one picture lies on another picture, and how
 // their cells agree there.
 type placement struct {
-	to                 affine // from the samples of the grain's raster to those of the other
-	under [tileCount]tile // what the other has under each tile
+	to                 affine          // from the samples of the grain's raster to those of the other
+	under              [tileCount]tile // what the other has under each tile
 	agreeing, clashing int
 }
 
@@ -194,12 +194,20 @@ const (
 	// The share of the marks that may be in rival tiles. A placement that scales or turns
 	// the picture is less sure, and is allowed more.
 	rivalsInPlace, rivalsMoved = 0.145, 0.55
-	slightMove, greatMove      = 0.03, 0.17
+	slightMove, greatMove      = 0.07, 0.17
 
 	// Pictures on one layout have signatures that correlate well. Below that, a rival is
 	// more often an overlay.
 	rivalsOverlaid                  = 0.3
 	layoutLikeness, overlayLikeness = 0.86, 0.76
+
+	// Flags and emblems are much like their own crops, so their placements often go wrong.
+	// They are more vivid than a layout is: these are mean chromas, in levels.
+	rivalsVivid              = 0.55
+	mutedChroma, vividChroma = 20, 40
+
+	// An overlay on a photo is always a rival, and much of the photo may be under it.
+	rivalsInPhotos = 0.5
 
 	// So many more marks are taken to agree, so that a few rivals decide nothing.
 	benefitOfDoubt = 120
@@ -208,7 +216,7 @@ const (
 // score is above 1 if too much of the grain is in tiles where each picture has a
 // pattern of its own. It is a rough and lenient [content.layoutScore]. The likeness is
 // the correlation of their signatures.
-func (p *placement) score(g *grain, likeness float64) float32 {
+func (p *placement) score(on *picture, g *grain, likeness float64) float32 {
 	var rival, all float32
 	for i := range tileCount {
 		t, under := g.tile(i), p.under[i]
@@ -223,6 +231,10 @@ func (p *placement) score(g *grain, likeness float64) float32 {
 	moved := max(abs(p.to.xx-1), abs(p.to.yy-1), abs(p.to.xy), abs(p.to.yx))
 	allowed := mix(rivalsInPlace, rivalsMoved, ramp(moved, slightMove, greatMove))
 	allowed = max(allowed, mix(rivalsInPlace, rivalsOverlaid, ramp(float32(likeness), layoutLikeness, overlayLikeness)))
+	allowed = max(allowed, mul(rivalsVivid, ramp(on.chroma, mutedChroma, vividChroma)))
+	if !bothDesigned(on.ownGrain(), g) {
+		allowed = rivalsInPhotos
+	}
 	return rival / (all + benefitOfDoubt) / allowed
 }
 

@@ -67,8 +67,8 @@ func (p *picture) appendProbes(probes []Probe, threshold float64) []Probe {
 		return probes
 	}
 	probes = slices.Grow(probes, len(p.allGuesses()))
-	least := floor(editedScore(threshold), editedSlack)
 	for i, g := range p.allGuesses() {
+		least := floor(editedScore(threshold), g.slack)
 		if i == 0 && g.sheet == &p.plain {
 			probes[plain].MinCorrelation = min(probes[plain].MinCorrelation, least)
 			continue

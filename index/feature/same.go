@@ -58,7 +58,7 @@ const sameClashes, sameClashShare, smallLeeway = 3, 0.03, 3
 
 // sameGrainScore is 0 unless there are two grains, on one background.
 func sameGrainScore(a, b *grain) float64 {
-	if a == nil || b == nil || a[darkAt] != b[darkAt] {
+	if a == nil || b == nil || (a[kindAt]^b[kindAt])&darkKind != 0 {
 		return 0
 	}
 	agreeing, clashing := 0, 0

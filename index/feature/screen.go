@@ -24,9 +24,9 @@ func (s *Screen) Admits(rows []Signature) bool {
 		return false
 	}
 	paired := p.bestPairing(signatures, nil)
-	if editedDistance(paired.score()) > s.threshold {
+	if editedDistance(paired.score) > s.threshold {
 		return false
 	}
 	placed, ok := p.placeGrain(g, paired)
-	return !ok || editedDistance(float64(placed.score(g, paired.correlation))) <= s.threshold
+	return !ok || editedDistance(float64(placed.score(p, g, paired.correlation))) <= s.threshold
 }

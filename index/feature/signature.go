@@ -35,7 +35,7 @@ func (s *Signature) energy() float64 { return float64(kernel.Dot(s[:], s[:])) }
 // Signatures returns the rows that an index keeps for a picture. The first is
 // the plain view. A picture with a border has another without it, and a
 // transparent picture has those on white and on black. A screenshot, a scan, a
-// drawing or a product shot ends with a row that is no view: see [Signature.IsGrain].
+// drawing, a product shot and the odd photo end with a row that is no view: see [Signature.IsGrain].
 func Signatures(r *raster.Raster) []Signature {
 	p := borrowPicture(r)
 	defer pictures.Put(p)
