@@ -92,16 +92,14 @@ func (g *grouping) find(use func(*library.Library) error) (found *library.Librar
 }
 
 func (g *grouping) findIn(store *db.DB, roots []string) (*library.Library, error) {
-	d := g.newDecoder(store)
-	d.Lenient = true
-	if len(roots) == 0 {
-		return library.Find(g.ctx, d, new(walk.Listing), g.Options)
+	update := g.newUpdate(g.newDecoder(store))
+	update.Lenient = true
+	if len(roots) > 0 {
+		if err := update.Run(g.ctx, roots); err != nil {
+			return nil, err
+		}
 	}
-	update := g.newUpdate(d)
-	if err := update.Run(g.ctx, roots); err != nil {
-		return nil, err
-	}
-	return library.Find(g.ctx, d, update.Listing, g.Options)
+	return library.Find(g.ctx, update, g.Options)
 }
 
 // warnIfUnsaved takes the error of saving what only makes the next run quicker.

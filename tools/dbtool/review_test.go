@@ -152,7 +152,7 @@ func (r reviewer) press(keys string) {
 // look waits for the pictures in view, and checks that the page is no wider than the window.
 func (r reviewer) look(name string) {
 	r.Helper()
-	r.await(`[...document.images].every(i => i.naturalWidth > 0 || i.getBoundingClientRect().top > innerHeight || i.getBoundingClientRect().bottom < 0)`)
+	r.await(`[...document.images].every(i => i.complete && i.naturalWidth > 0 || i.getBoundingClientRect().top > innerHeight || i.getBoundingClientRect().bottom < 0)`)
 	r.await(`document.documentElement.scrollWidth <= innerWidth`)
 	r.await(`performance.getEntriesByType("resource").every(e => e.name.startsWith(location.href))`)
 	screenshot(r.browser, r.T, name)
@@ -270,7 +270,7 @@ func (r reviewer) checkDigitIsMarked() {
 			}
 		}
 	}
-	if !marked.Overlaps(digit) || !marked.In(digit.Inset(-cell)) {
+	if !marked.Overlaps(digit) || !marked.In(digit.Inset(-2*cell)) {
 		r.Errorf("%v is marked, and the digit is at %v", marked, digit)
 	}
 }

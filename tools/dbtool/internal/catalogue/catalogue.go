@@ -3,7 +3,6 @@ package catalogue
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"slices"
 
@@ -55,10 +54,10 @@ type Update struct {
 	Changed func(key string, change Change, from string)
 
 	// Run sets these.
-	Listing   *walk.Listing
+	Listing   walk.Listing
 	Unchanged int
 
-	known  map[string]record // under the roots, as the store was before
+	known  map[string]*record // under the roots, as the store was before
 	mounts []mount
 	absent []string // those of the mounts whose disks are not there; nil until asked for
 	named  []console.Name
@@ -66,16 +65,30 @@ type Update struct {
 
 // A record is what the store knows of a file. That of a damaged image matches none.
 type record struct {
-	walk.Stamp
-	digest  [sha256.Size]byte
-	whole   bool // the file itself is stored
-	stale   bool
-	damaged bool
-	present bool // the walk found a file at its key
+	db.Info
+	damaged  bool
+	replaced bool // its file was read again
+	present  bool // the walk found a file at its key
 }
 
-func recordOf(info db.Info) record {
-	return record{Stamp: disk.StampOf(info), digest: info.SHA256, whole: !info.IndexOnly, stale: info.Stale}
+func recordOf(info db.Info) *record {
+	info.Metadata = nil
+	return &record{Info: info}
+}
+
+func (r *record) stamp() walk.Stamp { return disk.StampOf(r.Info) }
+
+func (r *record) whole() bool { return !r.IndexOnly && !r.damaged }
+
+func (r *record) isPresent() bool { return r != nil && r.present }
+
+// Unmodified returns what the store has of a file that Run found up to date.
+func (u *Update) Unmodified(key string) (db.Info, bool) {
+	r := u.known[key]
+	if !r.isPresent() || r.replaced {
+		return db.Info{}, false
+	}
+	return r.Info, true
 }
 
 // Run brings the store up to date with some files and folders.
@@ -125,7 +138,7 @@ func (u *Update) survey(ctx context.Context, paths []string) error {
 }
 
 func (u *Update) list(tx *db.Txn, roots []string) error {
-	u.known = map[string]record{}
+	u.known = map[string]*record{}
 	for _, root := range roots {
 		if root == "" || len(root) > db.MaxKeySize {
 			continue
@@ -135,7 +148,7 @@ func (u *Update) list(tx *db.Txn, roots []string) error {
 			case err == nil:
 				u.known[info.Key] = recordOf(info)
 			case info.Key != "":
-				u.known[info.Key] = record{Stamp: walk.Stamp{Size: -1}, damaged: true}
+				u.known[info.Key] = &record{Info: db.Info{Size: -1}, damaged: true}
 			default:
 				return err
 			}
@@ -150,7 +163,6 @@ func (u *Update) outdated() (inputs []walk.Input) {
 		old, known := u.known[in.Path]
 		if known {
 			old.present = true
-			u.known[in.Path] = old
 		}
 		if known && u.upToDate(in, old) {
 			u.Unchanged++
@@ -161,8 +173,8 @@ func (u *Update) outdated() (inputs []walk.Input) {
 	return inputs
 }
 
-func (u *Update) upToDate(in walk.Input, old record) bool {
-	return old.Stamp == in.Stamp && !u.Force && !old.stale && (old.whole || u.Keeping != Whole)
+func (u *Update) upToDate(in walk.Input, old *record) bool {
+	return old.stamp() == in.Stamp && !u.Force && !old.Stale && (old.whole() || u.Keeping != Whole)
 }
 
 // images drops the files that are not named like images and do not start like any, so

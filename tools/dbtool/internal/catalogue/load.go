@@ -22,6 +22,9 @@ func (u *Update) load(ctx context.Context, inputs []walk.Input) error {
 	l := loading{Update: u, inputs: make(map[string]walk.Input, len(inputs)), indexOnly: indexOnly}
 	for _, in := range inputs {
 		l.inputs[in.Path] = in
+		if old := u.known[in.Path]; old != nil {
+			old.replaced = true
+		}
 	}
 	sources := func(yield func(db.Source) bool) {
 		for _, in := range inputs {
@@ -71,9 +74,9 @@ func (l *loading) keepsFile(path string) bool {
 	case !known || old.damaged:
 		return !l.indexOnly
 	case l.Keeping == IndexOnly:
-		return old.whole && old.Stamp == l.inputs[path].Stamp // until its content changes
+		return old.whole() && old.stamp() == l.inputs[path].Stamp // until its content changes
 	}
-	return old.whole
+	return old.whole()
 }
 
 func (l *loading) done(key string, err error) error {
@@ -88,7 +91,7 @@ func (l *loading) done(key string, err error) error {
 		l.Refuse(l.inputs[key], err)
 	case replaced:
 		l.Changed(key, Updated, "")
-		if old.whole && !l.keepsFile(key) {
+		if old.whole() && !l.keepsFile(key) {
 			l.dropped++
 		}
 	default:

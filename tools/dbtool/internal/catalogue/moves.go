@@ -5,8 +5,11 @@ import (
 	"crypto/sha256"
 	"errors"
 	"os"
+	"runtime"
 	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/axialdb/axialdb/db"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/disk"
@@ -31,7 +34,7 @@ func (u *Update) followMoves(ctx context.Context, inputs []walk.Input) ([]walk.I
 		switch {
 		case !known && len(in.Path) <= db.MaxKeySize:
 			fresh = append(fresh, in)
-		case known && old.Size == in.Size && old.Modified != in.Modified:
+		case known && int64(old.Size) == in.Size && old.stamp() != in.Stamp:
 			suspects = append(suspects, in)
 		}
 	}
@@ -53,7 +56,7 @@ func (u *Update) followMoves(ctx context.Context, inputs []walk.Input) ([]walk.I
 		old, known := u.known[in.Path]
 		from := vanished[digests[i]]
 		switch {
-		case known && old.digest == digests[i]:
+		case known && old.SHA256 == digests[i]:
 			moves = append(moves, move{in.Path, in})
 		case !known && len(from) > 0:
 			moves = append(moves, move{from[0].Key, in})
@@ -86,7 +89,7 @@ func (u *Update) vanished(ctx context.Context, fresh []walk.Input) (map[[sha256.
 	err := u.Store.View(ctx, func(tx *db.Txn) error {
 		for info, err := range tx.List("") {
 			_, wanted := sizes[int64(info.Size)]
-			if err != nil || !wanted || !disk.NamesFile(info) || u.known[info.Key].present {
+			if err != nil || !wanted || !disk.NamesFile(info) || u.known[info.Key].isPresent() {
 				continue
 			}
 			_, err = os.Lstat(info.Key)
@@ -102,12 +105,11 @@ func (u *Update) vanished(ctx context.Context, fresh []walk.Input) (map[[sha256.
 
 func (u *Update) commitMoves(ctx context.Context, moves []move) error {
 	err := u.Store.Update(ctx, func(tx *db.Txn) error {
-		for _, m := range moves {
-			if err := u.writeMove(tx, m); err != nil {
-				return err
-			}
+		var writes errgroup.Group // each reads its image, which is most of the work
+		for share := range slices.Chunk(moves, len(moves)/runtime.GOMAXPROCS(0)+1) {
+			writes.Go(func() error { return u.writeMoves(tx, share) })
 		}
-		return nil
+		return writes.Wait()
 	})
 	if errors.Is(err, db.ErrDiskFull) {
 		return nil // pruning may make room, and adding will say if not
@@ -117,7 +119,8 @@ func (u *Update) commitMoves(ctx context.Context, moves []move) error {
 	}
 	for _, m := range moves {
 		now := u.known[m.from]
-		now.Stamp = m.to.Stamp
+		now.Key = m.to.Path
+		now.ModTime = time.Unix(0, m.to.Modified)
 		now.present = true
 		delete(u.known, m.from)
 		u.known[m.to.Path] = now
@@ -130,14 +133,17 @@ func (u *Update) commitMoves(ctx context.Context, moves []move) error {
 	return nil
 }
 
-func (u *Update) writeMove(tx *db.Txn, m move) error {
-	if u.known[m.from].Stamp != m.to.Stamp {
-		if err := tx.SetModTime(m.from, time.Unix(0, m.to.Modified)); err != nil {
+func (u *Update) writeMoves(tx *db.Txn, moves []move) (err error) {
+	for _, m := range moves {
+		if u.known[m.from].stamp() != m.to.Stamp {
+			err = tx.SetModTime(m.from, time.Unix(0, m.to.Modified))
+		}
+		if err == nil && m.from != m.to.Path {
+			err = tx.Rename(m.from, m.to.Path)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	if m.from == m.to.Path {
-		return nil
-	}
-	return tx.Rename(m.from, m.to.Path)
+	return nil
 }

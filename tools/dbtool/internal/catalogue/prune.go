@@ -92,7 +92,8 @@ func (u *Update) absentDisk(key string) string {
 func (u *Update) anyPresent(folder string) bool {
 	start := walk.Within(folder)
 	return slices.ContainsFunc(u.Listing.Inputs, func(in walk.Input) bool {
-		return strings.HasPrefix(in.Path, start) && u.known[in.Path].Stamp == in.Stamp
+		old := u.known[in.Path]
+		return old != nil && strings.HasPrefix(in.Path, start) && old.stamp() == in.Stamp
 	})
 }
 

@@ -58,17 +58,26 @@ func (l *Library) file(ctx context.Context, key string) *File {
 	}
 	l.mu.Unlock()
 	f.located.Do(func() {
-		_ = l.Store.View(ctx, func(tx *db.Txn) error {
-			info, err := tx.Stat(key)
-			if err == nil {
-				f.Info = info
-				f.Metadata = nil
-				l.locate(ctx, f)
-			}
-			return err
-		})
+		info, err := l.stat(ctx, key)
+		if err == nil {
+			f.Info = info
+			l.locate(ctx, f)
+		}
 	})
 	return f
+}
+
+func (l *Library) stat(ctx context.Context, key string) (db.Info, error) {
+	info, known := l.update.Unmodified(key)
+	if known {
+		return info, nil
+	}
+	err := l.Store.View(ctx, func(tx *db.Txn) (err error) {
+		info, err = tx.Stat(key)
+		return err
+	})
+	info.Metadata = nil
+	return info, err
 }
 
 func (l *Library) locate(ctx context.Context, f *File) {
@@ -153,7 +162,7 @@ func sameFile(a, b string) bool {
 
 // noteLinks records the files that symbolic links among the PATHs point to.
 func (l *Library) noteLinks() {
-	for _, in := range l.listing.Inputs {
+	for _, in := range l.update.Listing.Inputs {
 		if !in.Link {
 			continue
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/catalogue"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/companion"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/disk"
@@ -43,7 +44,7 @@ type Library struct {
 	ranks      map[string]int // of each of Paths
 	realKeep   []string       // Keep, without links
 	companions *companions
-	listing    *walk.Listing
+	update     *catalogue.Update
 
 	mu          sync.Mutex // guards what follows
 	files       map[string]*File
@@ -89,11 +90,11 @@ func (g *Group) Spare() (bytes int64) {
 	return bytes
 }
 
-// Find groups the images of a store. The listing is that of Paths and Keep.
-func Find(ctx context.Context, d *disk.Decoder, listing *walk.Listing, options Options) (*Library, error) {
+// Find groups the images of a store, after an update of Paths and Keep, if there are any.
+func Find(ctx context.Context, update *catalogue.Update, options Options) (*Library, error) {
 	l := &Library{
-		Options: options, Decoder: d, ranks: map[string]int{}, files: map[string]*File{}, folders: map[string]*folder{},
-		linkedTo: map[walk.Identity]bool{}, unconfirmed: map[string]bool{}, companions: newCompanions(), listing: listing,
+		Options: options, Decoder: update.Decoder, ranks: map[string]int{}, files: map[string]*File{}, folders: map[string]*folder{},
+		linkedTo: map[walk.Identity]bool{}, unconfirmed: map[string]bool{}, companions: newCompanions(), update: update,
 	}
 	if err := l.prepare(ctx); err != nil {
 		return nil, err
@@ -140,7 +141,7 @@ func (l *Library) prepare(ctx context.Context) error {
 func (l *Library) PicturesIn(folder string) int {
 	if l.pictures == nil {
 		l.pictures = map[string]int{}
-		for _, in := range l.listing.Inputs {
+		for _, in := range l.update.Listing.Inputs {
 			if in.Expected || companion.IsRaw(in.Path) {
 				l.pictures[filepath.Dir(in.Path)]++
 			}
@@ -312,7 +313,7 @@ func (l *Library) Regroup(ctx context.Context, files []*File) ([]*Member, error)
 	if err != nil {
 		return nil, err
 	}
-	judged := map[*File]*Member{chosen: {File: chosen}}
+	judged := map[*File]*Member{}
 	l.mu.Lock()
 	var regrouped []*Group
 	for _, g := range groups {
@@ -324,6 +325,7 @@ func (l *Library) Regroup(ctx context.Context, files []*File) ([]*Member, error)
 			judged[m.File] = m
 		}
 	}
+	judged[chosen] = &Member{File: chosen}
 	var members []*Member
 	for _, f := range files {
 		members = append(members, cmp.Or(judged[f], &Member{File: f, Reason: "does not match the keeper"}))

@@ -63,6 +63,9 @@ func (s *Session) differences(r *http.Request) (*differences, error) {
 	}
 	turn := turns[match.Orientation.String()]
 	found := &differences{Verdict: "They differ where marked: " + confirmation.Reason + "."}
+	if page.Outline(match.Query) != "" || page.Outline(match.Stored) != "" {
+		found.Verdict = "They share only a part. The rest is shaded, and any differences within it are marked."
+	}
 	if match.Orientation != 0 {
 		found.Verdict = "One is the other " + match.Orientation.String() + ". Any other differences are marked."
 	}
@@ -132,7 +135,8 @@ const (
 )
 
 var (
-	marked   = color.NRGBA{R: 255, B: 160, A: 130}
+	marked   = color.NRGBA{R: 255, B: 160, A: 40}
+	rim      = color.NRGBA{R: 255, B: 160, A: 170}
 	unshared = color.NRGBA{A: 150}
 )
 
@@ -152,17 +156,37 @@ func marks(own, other side, turned func(u, v float64) (float64, float64)) ([]byt
 	if len(shared) > 0 {
 		level = min(max(timesNoise*shared[len(shared)/2], leastLevel), topLevel)
 	}
-	for i, peak := range peaks {
-		x, y := i%overlay.Rect.Dx(), i/overlay.Rect.Dx()
-		if peak < 0 {
-			overlay.SetNRGBA(x, y, unshared)
-		} else if peak > level {
-			overlay.SetNRGBA(x, y, marked)
-		}
-	}
+	paint(overlay, peaks, level)
 	var file bytes.Buffer
 	err := png.Encode(&file, overlay)
 	return file.Bytes(), err
+}
+
+// paint leaves what differs readable, within a rim that shows even when a large picture
+// is fitted to the screen.
+func paint(overlay *image.NRGBA, peaks []int, level int) {
+	const rimsAcross = 150
+	width := overlay.Rect.Dx()
+	reach := 1 + max(width, overlay.Rect.Dy())/rimsAcross
+	for i, peak := range peaks {
+		x, y := i%width, i/width
+		switch {
+		case peak < 0:
+			overlay.SetNRGBA(x, y, unshared)
+		case peak > level:
+			around := image.Rect(x, y, x+1, y+1).Inset(-reach).Intersect(overlay.Rect)
+			for y := around.Min.Y; y < around.Max.Y; y++ {
+				for x := around.Min.X; x < around.Max.X; x++ {
+					overlay.SetNRGBA(x, y, rim)
+				}
+			}
+		}
+	}
+	for i, peak := range peaks {
+		if peak > level {
+			overlay.SetNRGBA(i%width, i/width, marked)
+		}
+	}
 }
 
 // blockDifference returns the greatest of the planes' mean differences, or -1 if the

@@ -99,10 +99,10 @@ type Listing struct {
 // Files lists the files that paths name or hold. Within a folder it follows links
 // to files but not to folders, so it cannot loop. It passes over the store, and
 // every [Place] that is not one of the paths, and says how many those were.
-func Files(ctx context.Context, c *console.Console, paths []string, store string, exclude Globs) (*Listing, error) {
+func Files(ctx context.Context, c *console.Console, paths []string, store string, exclude Globs) (Listing, error) {
 	roots, err := Absolute(paths)
 	if err != nil {
-		return nil, err
+		return Listing{}, err
 	}
 	w := walker{Console: c, ctx: ctx, exclude: exclude, passed: map[string]Place{}}
 	w.Listing = Listing{Roots: roots, Mounts: map[string]uint64{}}
@@ -114,7 +114,7 @@ func Files(ctx context.Context, c *console.Console, paths []string, store string
 		w.root(root)
 	}
 	w.reportPlaces()
-	return &w.Listing, ctx.Err()
+	return w.Listing, ctx.Err()
 }
 
 type walker struct {
