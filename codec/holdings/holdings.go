@@ -11,7 +11,6 @@ package holdings
 import (
 	"encoding/binary"
 	"errors"
-	"math"
 	"slices"
 )
 
@@ -62,15 +61,8 @@ type Holdings struct {
 	// Orientation is the file's EXIF orientation, from 1 to 8, or 0 if it has none.
 	Orientation int
 
-	// Coarseness is the sum of a JPEG's 64 quantisation steps for luminance, which
-	// grows as its quality falls. It is 0 for other formats.
-	Coarseness int
-
 	items []item // sorted, each once
 }
-
-// Len returns how many things are held.
-func (h Holdings) Len() int { return len(h.items) }
 
 // Kinds returns the kinds of all that is held, in order.
 func (h Holdings) Kinds() []Kind { return h.Beyond(Holdings{}) }
@@ -91,23 +83,24 @@ func (h Holdings) Beyond(other Holdings) []Kind {
 // version is the first byte of the encoding. It rises if a value's digest changes.
 const version = 1
 
-// itemSize is the bytes of an encoded item: its kind and its digest.
-const itemSize = 5
+const (
+	headerSize = 2 // the version and the orientation
+	itemSize   = 5 // a kind and a digest
+)
 
 // ErrMalformed reports bytes that Append could not have written.
 var ErrMalformed = errors.New("malformed holdings")
 
 // Append encodes h. The zero value takes no bytes, and a file that holds nothing
-// takes three or four:
+// takes two:
 //
-//	version (1 byte), orientation (1 byte), coarseness (uvarint),
+//	version (1 byte), orientation (1 byte),
 //	then to the end, in rising order: kind (1 byte), digest (4 bytes, big-endian)
 func (h Holdings) Append(b []byte) []byte {
 	if !h.Known {
 		return b
 	}
 	b = append(b, version, byte(h.Orientation))
-	b = binary.AppendUvarint(b, uint64(h.Coarseness))
 	for _, it := range h.items {
 		b = append(b, byte(it.kind()))
 		b = binary.BigEndian.AppendUint32(b, uint32(it))
@@ -120,15 +113,11 @@ func Decode(data []byte) (Holdings, error) {
 	if len(data) == 0 {
 		return Holdings{}, nil
 	}
-	if len(data) < 3 || data[0] != version || data[1] > lastOrientation {
+	if len(data) < headerSize || data[0] != version || data[1] > lastOrientation || len(data[headerSize:])%itemSize != 0 {
 		return Holdings{}, ErrMalformed
 	}
-	coarseness, n := binary.Uvarint(data[2:])
-	if n <= 0 || coarseness > 64*math.MaxUint16 || len(data[2+n:])%itemSize != 0 {
-		return Holdings{}, ErrMalformed
-	}
-	h := Holdings{Known: true, Orientation: int(data[1]), Coarseness: int(coarseness)}
-	for encoded := range slices.Chunk(data[2+n:], itemSize) {
+	h := Holdings{Known: true, Orientation: int(data[1])}
+	for encoded := range slices.Chunk(data[headerSize:], itemSize) {
 		it := newItem(Kind(encoded[0]), binary.BigEndian.Uint32(encoded[1:]))
 		if it.kind() >= kinds || len(h.items) > 0 && it <= h.items[len(h.items)-1] {
 			return Holdings{}, ErrMalformed

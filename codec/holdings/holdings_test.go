@@ -12,7 +12,6 @@ import (
 	"testing"
 
 	"github.com/axialdb/axialdb/codec/imagetest"
-	"github.com/axialdb/axialdb/codec/raster"
 )
 
 var (
@@ -37,7 +36,7 @@ func tiffWith(id uint16, value []byte) []byte {
 }
 
 func withEXIF(block []byte) []byte {
-	return imagetest.WithSegment(plainJPEG, markerApp1, append([]byte(exifPrefix), block...))
+	return imagetest.WithSegment(plainJPEG, markerApp0+1, append([]byte(exifPrefix), block...))
 }
 
 func box(name string, parts ...string) string {
@@ -150,22 +149,10 @@ func TestBeyond(t *testing.T) {
 	}
 }
 
-func TestSteps(t *testing.T) {
-	steps := Steps(imagetest.JPEG(scene, 50)) // the table of ITU T.81, annex K
-	if want := []int{16, 11, 10, 16, 24, 40, 51, 61, 12, 12, 14}; !slices.Equal(steps[:len(want)], want) || steps[63] != 99 {
-		t.Errorf("the steps are %v", steps)
-	}
-}
-
-func TestWithOrientation(t *testing.T) {
-	for _, file := range [][]byte{plainJPEG, plainPNG, imagetest.Shot{Orientation: 3}.In(plainJPEG), imagetest.Shot{Orientation: 3}.In(plainPNG)} {
-		turned := WithOrientation(file, 8)
-		r, err := raster.Decode(turned, raster.Limits{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if r.Width != 32 || Read(turned).Orientation != 8 {
-			t.Errorf("the %s is %d wide, with orientation %d", r.Format, r.Width, Read(turned).Orientation)
+func TestOrientation(t *testing.T) {
+	for want, file := range map[int][]byte{0: plainJPEG, 6: shot.In(plainJPEG), 1: imagetest.Shot{Orientation: 1}.In(plainPNG)} {
+		if got := Read(file).Orientation; got != want {
+			t.Errorf("got %d, want %d", got, want)
 		}
 	}
 }
@@ -176,9 +163,8 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, file []byte) {
 		h := read(file)
-		WithOrientation(file, 6)
 		decoded, err := Decode(h.Append(nil))
-		if err != nil || !reflect.DeepEqual(decoded, h) || h.Len() > maxItems || h.Beyond(read(file)) != nil {
+		if err != nil || !reflect.DeepEqual(decoded, h) || len(h.items) > maxItems || h.Beyond(read(file)) != nil {
 			t.Errorf("%v came back as %v, %v", h, decoded, err)
 		}
 	})

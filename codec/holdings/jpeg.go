@@ -14,17 +14,13 @@ const (
 	markerRestart    = 0xd0
 	markerStart      = 0xd8
 	markerEnd        = 0xd9
-	markerScan       = 0xda
-	markerSteps      = 0xdb
 	markerApp0       = 0xe0
-	markerApp1       = 0xe1
 	markerComment    = 0xfe
 )
 
 // A segment is a marker and what follows its length.
 type segment struct {
 	marker byte
-	start  int // of the marker, in the file
 	body   []byte
 }
 
@@ -49,7 +45,7 @@ func segments(file []byte, visit func(segment) bool) (trailer []byte, sound bool
 		if c.short {
 			return nil, false
 		}
-		if !visit(segment{marker, at - 1, body}) {
+		if !visit(segment{marker, body}) {
 			return nil, true
 		}
 		at += 3 + len(body)
@@ -73,9 +69,6 @@ func (r *reader) jpeg() {
 		r.giveUp()
 	}
 	r.trailer(trailer)
-	for _, step := range Steps(r.file) {
-		r.Coarseness += step
-	}
 }
 
 // codingSegments start the application segments that hold nothing of their own.
@@ -104,40 +97,4 @@ func (r *reader) application(body []byte) {
 	case len(bytes.Trim(body, "\x00")) > 0:
 		r.add(Unread, body)
 	}
-}
-
-// Steps returns a JPEG's 64 quantisation steps for luminance, row by row as the
-// picture is stored, or nil if the file is no JPEG.
-func Steps(file []byte) []int {
-	if !hasAt(file, 0, jpegStart) {
-		return nil
-	}
-	const firstTable = 8 // where a frame's header names its first component's
-	var tables [4][]byte
-	var wanted byte
-	segments(file, func(s segment) bool {
-		if s.marker >= markerFirstFrame && s.marker <= markerLastFrame && len(s.body) > firstTable {
-			wanted = s.body[firstTable] & 3
-		}
-		for c := (cursor{rest: s.body}); s.marker == markerSteps && len(c.rest) > 0; {
-			head := c.number(1)
-			tables[head&3] = c.take(64 << (head >> 4 & 1))
-		}
-		return s.marker != markerScan
-	})
-	if tables[wanted] == nil {
-		return nil
-	}
-	steps := make([]int, 64)
-	c := cursor{rest: tables[wanted]}
-	for diagonal := range 15 { // the zigzag order
-		for i := max(0, diagonal-7); i <= min(diagonal, 7); i++ {
-			row := i
-			if diagonal%2 == 0 {
-				row = diagonal - i
-			}
-			steps[8*row+diagonal-row] = int(c.number(uint64(len(tables[wanted]) / 64)))
-		}
-	}
-	return steps
 }

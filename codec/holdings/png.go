@@ -17,10 +17,9 @@ var codingChunks = setOf("IHDR PLTE IDAT tRNS gAMA cHRM sRGB iCCP cICP sBIT bKGD
 
 // chunks visits a PNG's chunks. It returns what follows the last, and false if
 // one is cut off.
-func chunks(file []byte, visit func(name string, body, whole []byte)) (trailer []byte, sound bool) {
+func chunks(file []byte, visit func(name string, body []byte)) (trailer []byte, sound bool) {
 	c := cursor{rest: file[len(pngStart):]}
 	for len(c.rest) > 0 {
-		start := c.rest
 		size := c.number(4)
 		name := string(c.take(4))
 		body := c.take(size)
@@ -28,7 +27,7 @@ func chunks(file []byte, visit func(name string, body, whole []byte)) (trailer [
 		if c.short {
 			return nil, false
 		}
-		visit(name, body, start[:len(start)-len(c.rest)])
+		visit(name, body)
 		if name == "IEND" {
 			break
 		}
@@ -38,7 +37,7 @@ func chunks(file []byte, visit func(name string, body, whole []byte)) (trailer [
 
 func (r *reader) png() {
 	var frames *xxhash.Digest
-	trailer, sound := chunks(r.file, func(name string, body, _ []byte) {
+	trailer, sound := chunks(r.file, func(name string, body []byte) {
 		switch name {
 		case "IEND":
 		case "eXIf":

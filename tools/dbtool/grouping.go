@@ -94,6 +94,7 @@ func (g *grouping) find(use func(*library.Library) error) (found *library.Librar
 func (g *grouping) findIn(store *db.DB, roots []string) (*library.Library, error) {
 	update := g.newUpdate(g.newDecoder(store))
 	update.Lenient = true
+	update.Checked = g.Paths
 	if len(roots) > 0 {
 		if err := update.Run(g.ctx, roots); err != nil {
 			return nil, err

@@ -173,6 +173,7 @@ func (a *app) withTemporaryStore(use func(*db.DB) error) error {
 	a.temporary.Store(&dir)
 	a.dir = dir
 	a.keeping = catalogue.IndexOnly
+	a.options.Witnesses = 1 // no query will be planned
 	return errors.Join(a.withStore(use), os.RemoveAll(dir))
 }
 

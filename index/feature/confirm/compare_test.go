@@ -6,7 +6,6 @@ import (
 
 	"golang.org/x/image/draw"
 
-	"github.com/axialdb/axialdb/codec/holdings"
 	"github.com/axialdb/axialdb/codec/imagetest"
 	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/index/feature/confirm"
@@ -58,7 +57,7 @@ func TestTheSourceIsNamed(t *testing.T) {
 			t.Errorf("%s: %+v", name, c)
 		}
 	}
-	if c := compare(t, camera, holdings.WithOrientation(camera, 1), raster.Limits{}); !c.Same || c.Source != confirm.Unknown {
+	if c := compare(t, camera, imagetest.Shot{Orientation: 1}.In(camera), raster.Limits{}); !c.Same || c.Source != confirm.Unknown {
 		t.Errorf("equal pixels: %+v", c)
 	}
 }
@@ -69,7 +68,7 @@ func TestTurnedCopies(t *testing.T) {
 	scene.Pix[4*5000+1] ^= 2
 	retouched := imagetest.PNG(scene)
 	for orientation := 1; orientation <= 8; orientation++ {
-		turned := holdings.WithOrientation(original, orientation)
+		turned := imagetest.Shot{Orientation: orientation}.In(original)
 		for _, other := range [][]byte{original, small} {
 			if c := compare(t, turned, other, tightest(turned, other)); !c.Same || c.Orientation != orientation {
 				t.Errorf("orientation %d: %+v", orientation, c)

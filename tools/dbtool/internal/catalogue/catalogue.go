@@ -47,6 +47,10 @@ type Update struct {
 	Force   bool // read unchanged files too
 	Prune   bool
 
+	// Checked are those of the paths that are to be checked against the store, such as a
+	// memory card. One that the store did not know is remembered as a guest.
+	Checked []string
+
 	// SayIndexOnly says so if new files are not stored, though nobody asked for that.
 	SayIndexOnly bool
 
@@ -61,6 +65,7 @@ type Update struct {
 	mounts []mount
 	absent []string // those of the mounts whose disks are not there; nil until asked for
 	named  []console.Name
+	guests []console.Name
 }
 
 // A record is what the store knows of a file. That of a damaged image matches none.
@@ -106,6 +111,9 @@ func (u *Update) Run(ctx context.Context, paths []string) error {
 	}
 	inputs, err = u.followMoves(ctx, inputs)
 	if err != nil {
+		return err
+	}
+	if err := u.noteGuests(ctx); err != nil {
 		return err
 	}
 	if u.Prune { // before adding, as it makes room
@@ -154,7 +162,7 @@ func (u *Update) list(tx *db.Txn, roots []string) error {
 			}
 		}
 	}
-	return errors.Join(notes.ReadJSON(tx, notes.Mounts, &u.mounts), notes.ReadJSON(tx, notes.Named, &u.named))
+	return errors.Join(notes.ReadJSON(tx, notes.Mounts, &u.mounts), notes.ReadJSON(tx, notes.Named, &u.named), notes.ReadJSON(tx, notes.Guests, &u.guests))
 }
 
 // outdated returns the files that are new or have changed.

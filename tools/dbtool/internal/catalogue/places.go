@@ -71,3 +71,28 @@ func (u *Update) anyKnown(folder string) bool {
 	}
 	return false
 }
+
+// noteGuests adds the checked paths that are new to a store which has other images. It
+// drops those within a path that is at home there, as one given to add is.
+func (u *Update) noteGuests(ctx context.Context) error {
+	stats, err := u.Store.Stats(ctx)
+	if err != nil {
+		return err
+	}
+	guests := slices.Clone(u.guests)
+	for _, root := range u.Listing.Roots {
+		checked := slices.Contains(u.Checked, root)
+		isGuest := slices.ContainsFunc(guests, func(guest console.Name) bool { return walk.Holds(string(guest), root) })
+		switch {
+		case root == "", checked && isGuest:
+		case checked && stats.Images > 0 && u.known[root] == nil && !u.anyKnown(root):
+			guests = append(guests, console.Name(root))
+		default:
+			guests = slices.DeleteFunc(guests, func(guest console.Name) bool { return walk.Holds(root, string(guest)) })
+		}
+	}
+	if slices.Equal(guests, u.guests) {
+		return nil
+	}
+	return u.Store.Update(ctx, func(tx *db.Txn) error { return notes.WriteJSON(tx, notes.Guests, guests) })
+}

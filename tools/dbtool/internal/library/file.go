@@ -31,6 +31,7 @@ type File struct {
 	fleeting bool       // it lies in a bin or the like, which was named
 	kept     bool       // it is in Keep
 	outside  bool       // it is in none of Paths, and there are some
+	guest    int        // as in memory.guests, or 0
 	rank     int        // of the first of Paths that holds it
 
 	located, reported sync.Once
@@ -40,7 +41,7 @@ type File struct {
 // A folder is what the files in one folder have in common.
 type folder struct {
 	indirect, kept, fleeting bool
-	rank                     int
+	rank, guest              int
 	copyish                  int
 }
 
@@ -119,6 +120,7 @@ func (l *Library) situate(f *File) {
 	f.kept = in.kept
 	f.fleeting = in.fleeting
 	f.place = l.places.Of(f.Key)
+	f.guest = max(in.guest, l.memory.guests[f.Key])
 	f.rank = in.rank
 	if rank, named := l.ranks[f.Key]; named {
 		f.rank = min(f.rank, rank)
@@ -139,6 +141,7 @@ func (l *Library) folder(path string) *folder {
 	if rank, named := l.ranks[path]; named {
 		f.rank = min(f.rank, rank)
 	}
+	f.guest = max(f.guest, l.memory.guests[path])
 	if copyishFolder.MatchString(filepath.Base(path)) {
 		f.copyish++
 	}
@@ -209,6 +212,9 @@ func (l *Library) stays(ctx context.Context, keeper, f *File) string {
 		return "is on disk, and the keeper is not"
 	case keeper.Symbolic:
 		return "is a file, and the keeper is a symbolic link"
+	case keeper.outside && !keeper.kept && keeper.guest > f.guest:
+		// Checking a memory card must not make it the keeper of the library.
+		return "came to the store before the keeper, which was only checked against it"
 	case keeper.fleeting && !f.fleeting:
 		return "is the copy outside a bin, cache or snapshot"
 	}

@@ -2,6 +2,7 @@ package library
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -20,6 +21,7 @@ type memory struct {
 	matches []byte            // for db.Grouping
 	stored  map[string][]byte // the notes as they were read, by name
 	named   []string
+	guests  map[string]int // the order in which they came, from 1
 
 	// dismissals are by the digest of each file that they name.
 	dismissals map[string][]*Dismissal
@@ -46,9 +48,13 @@ func (l *Library) recall(tx *db.Txn) (err error) {
 			l.companions.digests[digestKey(record)] = [sha256.Size]byte(record[len(digestKey{}):])
 		}
 	}
-	var named []console.Name
-	if err := notes.ReadJSON(tx, notes.Named, &named); err != nil {
+	var named, guests []console.Name
+	if err := cmp.Or(notes.ReadJSON(tx, notes.Named, &named), notes.ReadJSON(tx, notes.Guests, &guests)); err != nil {
 		return err
+	}
+	m.guests = map[string]int{}
+	for i, path := range guests {
+		m.guests[string(path)] = i + 1
 	}
 	for _, path := range named {
 		m.named = append(m.named, string(path))

@@ -17,6 +17,7 @@ const Prefix = "dbtool/"
 const (
 	Mounts     = "mounts"     // JSON: the folders where disks were mounted
 	Named      = "named"      // JSON: the bins and the like that were given as PATHs
+	Guests     = "guests"     // JSON: the PATHs that came to the store to be checked against it, in order
 	Companions = "companions" // digests of companions
 	Matches    = "matches"    // followed by the options: db.Grouping.Memory
 	NotCopies  = "not-copies" // followed by a digest: one decision in review
