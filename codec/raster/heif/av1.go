@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"image"
+	"math/bits"
 
 	"github.com/axialdb/axialdb/codec/raster/internal/bitstream"
 	"github.com/axialdb/axialdb/codec/raster/internal/bmff"
@@ -26,24 +27,32 @@ func openAV1(it, whole *item) (*tile, error) {
 	t.item = it
 	t.size = size
 	t.codes = declaredCodes(t.codes, whole, it)
-	t.memory = baseMemory + int64(16+14*t.sampleSize())*area(t.coded.Add(image.Pt(256, 256)))
-	t.decode = av1Tile{t, config}.decodeByAny
+	const baseMemory, copiesOfData = 16 << 20, 8 // with room to spare
+	t.memory = baseMemory + int64(16+14*t.sampleSize())*area(t.coded.Add(image.Pt(256, 256))) + copiesOfData*it.size()
+	t.decode = av1Tile{t, config}.toRGBA
 	return t, nil
 }
 
 func (t *tile) sampleSize() int { return (t.depth + 7) / 8 }
 
-func (t av1Tile) decodeByAny(ctx context.Context, in *sandbox, dst *image.RGBA) error {
+// fuel returns how much work the tile may take, in the unit of the meter. Files of every
+// depth and quality, noise included, were seen to take under a third of it.
+func (t av1Tile) fuel() int64 {
+	const fixed, perPixel, perByte = 1 << 20, 20, 40
+	return fixed + perPixel*area(t.coded) + perByte*t.item.size()
+}
+
+func (t av1Tile) toRGBA(ctx context.Context, w *workspace, dst *image.RGBA) error {
 	found, err := libavif.available(ctx)
 	if err != nil {
 		return err
 	}
 	file := wrap("avif", t.item, t.size, bmff.Boxes{t.config, t.property()})
 	if !found {
-		return decodeByWrapper(wrappedAVIF, dst, file)
+		return decodeByWrapper(dst, file)
 	}
 	stride := 4 * t.sampleSize() * t.size.X
-	out, err := in.run(ctx, run{
+	out, err := w.sandbox.run(ctx, run{
 		library: libavif, file: file, fuel: t.fuel(), pixelBytes: stride * t.size.Y,
 		arguments: func(results, pixels uint64) []uint64 {
 			return []uint64{0, 0, results, results + 4, results + 8, results + 12, results + 16, pixels}
@@ -154,7 +163,8 @@ func skipOperatingPoints(r *bitstream.Reader) {
 	if r.Flag() { // timing
 		r.Skip(64)
 		if r.Flag() {
-			golomb(r)
+			zeros := bits.LeadingZeros32(uint32(r.Peek(32)))
+			r.Skip(2*zeros + 1) // a number of varying length
 		}
 		if r.Flag() { // a decoder model
 			delayBits = r.Bits(5) + 1

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"image"
 	"image/color"
-	"io"
 	"runtime"
 	"slices"
 	"testing"
@@ -149,17 +148,16 @@ func TestEndlessCodeIsStopped(t *testing.T) {
 	}
 }
 
-func TestTheWrappersAreALastResort(t *testing.T) {
+func TestTheWrapperIsALastResort(t *testing.T) {
 	needsDecoders(t)
-	for path, wrapper := range map[string]func(io.Reader) (image.Image, error){hevcSample: wrappedHEIC, av1Sample: wrappedAVIF} {
-		it := with(coded(t, path), codes{1, 13, 6, true}.property())
-		brand := path[len(path)-4:]
-		img := image.NewRGBA(image.Rectangle{Max: declaredSize(it)})
-		if err := decodeByWrapper(wrapper, img, wrap(brand, it, img.Rect.Max, slices.DeleteFunc(slices.Clone(it.properties), func(p bmff.Box) bool { return p.Kind == "ispe" }))); err != nil {
-			t.Fatal(err)
-		}
-		rastertest.Near(t, path, rastertest.Pixels(t, imagetest.PNG(img)), rastertest.Pixels(t, build(it)), 2)
+	it := coded(t, av1Sample)
+	colours := codes{1, 13, 6, true}.property()
+	img := image.NewRGBA(image.Rectangle{Max: declaredSize(it)})
+	file := wrap("avif", it, img.Rect.Max, bmff.Boxes{{Kind: "av1C", Body: it.properties.Find("av1C")}, colours})
+	if err := decodeByWrapper(img, file); err != nil {
+		t.Fatal(err)
 	}
+	rastertest.Near(t, "by the wrapper", rastertest.Pixels(t, imagetest.PNG(img)), rastertest.Pixels(t, build(with(it, colours))), 2)
 }
 
 func TestAThumbnailIsUsedOnlyIfItShowsThePicture(t *testing.T) {

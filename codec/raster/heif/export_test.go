@@ -1,4 +1,4 @@
 package heif
 
-// HasOwnVersions reports whether the modules are those that this module's go.mod names.
-func HasOwnVersions() bool { return libheifModule != nil && libaomModule != nil }
+// HasOwnVersions reports whether the AVIF module is the one that this module's go.mod names.
+func HasOwnVersions() bool { return libaomModule != nil }

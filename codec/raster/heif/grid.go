@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 
+	"github.com/axialdb/axialdb/codec/raster/heif/internal/hevc"
 	"github.com/axialdb/axialdb/codec/raster/internal/bitstream"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 	"github.com/axialdb/axialdb/codec/raster/internal/source"
@@ -18,19 +19,18 @@ type tile struct {
 	codes
 	grey, subsampled bool
 
-	memory int64 // of a sandbox that is large enough
+	hevc   *hevc.Config // nil for AV1
+	memory int64        // of a workspace that is large enough
 	// decode writes opaque RGB, in the picture's own colour space.
-	decode func(ctx context.Context, in *sandbox, dst *image.RGBA) error
+	decode func(ctx context.Context, w *workspace, dst *image.RGBA) error
 }
 
-// baseMemory is what a decoder needs for the smallest picture, with room to spare.
-const baseMemory = 16 << 20
-
-// fuel returns how much work the tile may take, in the unit of the meter.
-// Files of every depth and quality, noise included, were seen to take under a third of it.
-func (t *tile) fuel() int64 {
-	const fixed, perPixel, perByte = 1 << 20, 20, 40
-	return fixed + perPixel*area(t.coded) + perByte*t.item.size()
+// A workspace is what one tile after another is decoded in.
+type workspace struct {
+	hevc    hevc.Decoder
+	sandbox *sandbox // for AV1
+	// rough allows shortcuts that do not show once many pixels are averaged.
+	rough bool
 }
 
 func area(size image.Point) int64 { return int64(size.X) * int64(size.Y) }
@@ -60,8 +60,8 @@ type grid struct {
 	tiles   []*tile
 
 	// A second painting reuses these.
-	band    *image.RGBA // a row of tiles
-	sandbox *sandbox
+	band      *image.RGBA // a row of tiles
+	workspace workspace
 }
 
 // newGrid reads the headers of a picture in a file of the given size.
@@ -90,8 +90,9 @@ func newGrid(it *item, fileSize int) (*grid, error) {
 			return nil, err
 		}
 		g.tiles = append(g.tiles, t)
-		if t.size != g.tiles[0].size {
-			return nil, fault.Damaged("the tiles differ in size")
+		first := g.tiles[0]
+		if t.size != first.size || t.coded != first.coded || part.kind != first.item.kind {
+			return nil, fault.Damaged("the tiles differ in size or kind")
 		}
 	}
 	each := g.tiles[0].size
@@ -128,12 +129,7 @@ func openTile(it, whole *item) (*tile, error) {
 	case max(size.X, size.Y) > source.MaxSide:
 		return nil, fault.TooLarge("a tile is %dx%d pixels", size.X, size.Y)
 	}
-	t, err := open(it, whole)
-	if err != nil {
-		return nil, err
-	}
-	t.memory += 8 * it.size() // the libraries copy the coded data several times
-	return t, nil
+	return open(it, whole)
 }
 
 func declaredSize(it *item) image.Point {
@@ -149,26 +145,41 @@ func (g *grid) pixels() (n int64) {
 	return n
 }
 
-func (g *grid) sandboxSize() (most int64) {
+func (g *grid) workspaceSize() (most int64) {
 	for _, t := range g.tiles {
 		most = max(most, t.memory)
 	}
 	return most
 }
 
-func (g *grid) memory() int64 { return g.sandboxSize() + 4*int64(g.columns)*area(g.tiles[0].size) }
+func (g *grid) memory() int64 {
+	memory := g.workspaceSize() + 4*int64(g.columns)*area(g.tiles[0].size)
+	if g.tiles[0].hevc == nil {
+		memory += compilerMemory
+	}
+	return memory
+}
+
+// prepare takes the memory, once.
+func (g *grid) prepare() {
+	if g.band != nil {
+		return
+	}
+	first := g.tiles[0]
+	g.band = image.NewRGBA(image.Rect(0, 0, g.columns*first.size.X, first.size.Y))
+	if first.hevc == nil {
+		g.workspace.sandbox = newSandbox(g.workspaceSize())
+	}
+}
 
 // decode passes on each row as opaque RGBA, which write may change.
 func (g *grid) decode(ctx context.Context, write func(y int, row []uint8)) error {
+	g.prepare()
 	size := g.tiles[0].size
-	if g.band == nil {
-		g.band = image.NewRGBA(image.Rect(0, 0, g.columns*size.X, size.Y))
-		g.sandbox = newSandbox(g.sandboxSize())
-	}
 	part := func(r image.Rectangle) *image.RGBA { return g.band.SubImage(r).(*image.RGBA) }
 	for top := 0; top < g.size.Y; top += size.Y {
 		for i, t := range g.tiles[top/size.Y*g.columns:][:g.columns] {
-			if err := t.decode(ctx, g.sandbox, part(image.Rect(i*size.X, 0, (i+1)*size.X, size.Y))); err != nil {
+			if err := t.decode(ctx, &g.workspace, part(image.Rect(i*size.X, 0, (i+1)*size.X, size.Y))); err != nil {
 				return err
 			}
 		}

@@ -5,12 +5,10 @@
 //
 // Callers may rely on that, and on DecodeByThumbnail.
 //
-// It links libheif with libde265, which are under the LGPL, and libavif with
-// libaom, all compiled to WebAssembly. Those copies are used even where the
-// system has its own, so a file has one raster everywhere. A program whose go.mod
-// selects later versions of the gen2brain modules gets their decoders instead.
+// HEIC is decoded in Go. For AVIF it links libavif, compiled to WebAssembly. That copy
+// is used even where the system has its own, so a file has one raster everywhere.
 //
-// The container is read here, and the libraries get one coded tile at a time.
+// The container is read here, and the decoders get one coded tile at a time.
 // That bounds memory, and applies alpha, crop, rotation and mirroring alike in
 // both formats.
 package heif
@@ -60,15 +58,20 @@ func open(data []byte) (*source.File, error) {
 	if coded > timesShown*area(f.crop.Size())+alwaysAllowed+int64(len(data)) {
 		return nil, fault.TooLarge("%d pixels are coded, of which the picture shows %dx%d", coded, f.crop.Dx(), f.crop.Dy())
 	}
-	first := f.colour.tiles[0]
 	return &source.File{
 		Width: f.crop.Dx(), Height: f.crop.Dy(), Orientation: f.orientation, CodedPixels: coded,
-		Depth: first.depth, Colour: f.colour.space(),
-		// Encoders keep red, green and blue as they are only when asked to lose nothing.
-		Lossless: first.matrix == matrixGBR && !first.subsampled && first.depth == 8,
-		Memory:   source.Fixed(compilerMemory + memory + 4*int64(len(data))), Paint: f.paint,
+		Depth: f.colour.tiles[0].depth, Colour: f.colour.space(),
+		Lossless: f.lossless(),
+		Memory:   source.Fixed(memory + 4*int64(len(data))), Paint: f.paint,
 		Later: func(h hash.Hash) (int, error) { return c.later(h), nil },
 	}, nil
+}
+
+// lossless goes by the matrix: encoders keep red, green and blue as they are only when
+// they are asked to lose nothing.
+func (f *file) lossless() bool {
+	t := f.colour.tiles[0]
+	return t.matrix == matrixGBR && !t.subsampled && t.depth == 8
 }
 
 // newFile reads the headers of one picture, in a container of the given size.
@@ -133,7 +136,15 @@ func aperture(r *bitstream.Reader, within image.Rectangle, o canvas.Orientation)
 	return image.Rectangle{Min: corner, Max: corner.Add(image.Pt(width, height))}.Intersect(within)
 }
 
+// roughFrom is the fewest pixels along each sample of the output at which a decoder may be rough.
+const roughFrom = 16
+
 func (f *file) paint(c *canvas.Canvas) error {
+	t := c.Target()
+	f.colour.workspace.rough = !t.Exacting && !f.lossless() && min(f.crop.Dx(), f.crop.Dy()) >= roughFrom*max(t.Width, t.Height)
+	if f.isPlanar() {
+		return f.paintPlanes(c)
+	}
 	if f.alpha != nil && f.opacity == nil {
 		f.opacity = make([]uint8, 0, area(f.alpha.size))
 		err := f.alpha.decode(c.Context(), func(_ int, row []uint8) {

@@ -29,7 +29,7 @@ func slow(t *testing.T) {
 
 func TestOnePictureHoweverSaved(t *testing.T) {
 	slow(t)
-	const want = "d0d21416bf3f2ecf" // on every processor, whatever libraries the system has
+	const want = "b39467c73a3dec45" // on every processor, whatever libraries the system has
 	if got := rastertest.Variants(t, stills(t)); got != want && heif.HasOwnVersions() {
 		t.Errorf("the rasters have digest %s, want %s", got, want)
 	}

@@ -2,116 +2,83 @@ package heif
 
 import (
 	"context"
-	"encoding/binary"
 	"image"
 
-	"github.com/axialdb/axialdb/codec/raster/internal/bmff"
+	"github.com/axialdb/axialdb/codec/raster/heif/internal/hevc"
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 )
 
-// An hevcTile is a picture coded by ITU-T H.265.
-type hevcTile struct {
-	*tile
-	config       bmff.Box
-	chromaFormat int
-}
-
 func openHEVC(it, whole *item) (*tile, error) {
-	config := bmff.Box{Kind: "hvcC", Body: it.properties.Find("hvcC")}
-	s, err := readSequence(config.Body)
+	config, err := hevc.ReadConfig(it.properties.Find("hvcC"))
 	if err != nil {
 		return nil, err
 	}
-	if size := declaredSize(it); size.X > s.size.X || size.Y > s.size.Y {
+	size := config.Shown.Size()
+	if declared := declaredSize(it); declared.X > size.X || declared.Y > size.Y {
 		return nil, fault.Damaged("the picture is smaller than declared")
 	}
-	planes := int64([...]int{3, 3, 4, 6}[s.chromaFormat] * ((s.depth + 7) / 8)) // in half bytes for each pixel
+	own := codes{config.Primaries, config.Transfer, config.Matrix, config.FullRange}
 	t := &tile{
-		item: it, size: s.size, coded: s.coded, depth: s.depth, codes: declaredCodes(s.codes, whole, it),
-		grey: s.chromaFormat == 0, subsampled: s.chromaFormat != 3,
-		memory: baseMemory + (16+2*planes)*int64(s.coded.X+64)*int64(s.coded.Y+64),
+		item: it, size: size, coded: config.Coded, depth: config.Depth, codes: declaredCodes(own, whole, it),
+		grey: config.Chroma == hevc.Grey, subsampled: config.Chroma != hevc.Chroma444,
+		memory: config.Memory(it.size()), hevc: config,
 	}
-	t.decode = hevcTile{t, config, s.chromaFormat}.decodeByAny
+	t.decode = t.hevcToRGB
 	return t, nil
 }
 
-// file returns a file of this tile alone, with the given codes.
-func (t hevcTile) file(c codes) []byte {
-	return wrap("heic", t.item, t.size, bmff.Boxes{t.config, c.property()})
+// decodeHEVC returns the planes of the tile, at their coded size.
+func (t *tile) decodeHEVC(ctx context.Context, w *workspace) ([]hevc.Plane, error) {
+	err := w.hevc.Decode(ctx, t.hevc, t.item.data(), w.rough)
+	return w.hevc.Planes, err
 }
 
-func (t hevcTile) decodeByAny(ctx context.Context, in *sandbox, dst *image.RGBA) error {
-	found, err := libheif.available(ctx)
+// shift returns by how many bits a plane of an HEVC tile is smaller than the tile.
+func (t *tile) shift(plane int) image.Point {
+	if plane == 0 {
+		return image.Point{}
+	}
+	return t.hevc.Chroma.Shift()
+}
+
+// shownRow returns the samples of a plane for a row of the tile's pixels.
+func (t *tile) shownRow(planes []hevc.Plane, plane, y int) []uint16 {
+	shift, corner := t.shift(plane), t.hevc.Shown.Min
+	return planes[plane].Row((corner.Y + y) >> shift.Y)[corner.X>>shift.X:]
+}
+
+// narrowing returns what each sample of a plane becomes in 8 bits. Only full-range luma
+// and RGB grow with the depth up to their highest value. The others double with each bit.
+func (t *tile) narrowing(plane int) []uint8 {
+	table, extra := make([]uint8, 1<<t.depth), t.depth-8
+	top := len(table) - 1
+	for v := range table {
+		if t.fullRange && (plane == 0 || t.matrix == matrixGBR) {
+			table[v] = uint8((255*v + top/2) / top)
+		} else {
+			table[v] = uint8(min((v+1<<extra>>1)>>extra, 255))
+		}
+	}
+	return table
+}
+
+func (t *tile) hevcToRGB(ctx context.Context, w *workspace, dst *image.RGBA) error {
+	planes, err := t.decodeHEVC(ctx, w)
 	if err != nil {
 		return err
 	}
-	if found {
-		return t.byLibheif(ctx, in, dst)
-	}
-	if t.chromaFormat != 1 {
-		return fault.Unsupported("HEIC other than 4:2:0 needs github.com/gen2brain/heic v0.4.5, as later versions misread it")
-	}
-	found, err = rustHEIC.available(ctx)
-	if err != nil {
-		return err
-	}
-	if found {
-		return t.byRust(ctx, in, dst)
-	}
-	return decodeByWrapper(wrappedHEIC, dst, t.file(t.matrixOnly()))
-}
-
-// matrixOnly returns codes that make a library stop at the file's own RGB.
-func (t *tile) matrixOnly() codes {
-	c := codes{unspecified, unspecified, t.matrix, t.fullRange}
-	if c.matrix == unspecified || c.matrix == matrixGBR && t.subsampled {
-		const bt601 = 6
-		c.matrix = bt601
-	}
-	return c
-}
-
-func (t hevcTile) byLibheif(ctx context.Context, in *sandbox, dst *image.RGBA) error {
-	// Told that the planes are green, blue and red, libheif interleaves them unchanged.
-	// Left to itself it converts to RGB and back.
-	unchanged := codes{unspecified, unspecified, matrixGBR, true}
-	stride := (4*max(t.size.X, 64) + 15) &^ 15 // as libheif pads its rows
-	out, err := in.run(ctx, run{
-		library: libheif, file: t.file(unchanged), fuel: t.fuel(), pixelBytes: stride * t.size.Y,
-		arguments: func(results, pixels uint64) []uint64 {
-			return []uint64{0, results, results + 4, results + 8, results + 12, results + 16, pixels}
-		},
-	})
-	if err != nil {
-		return err
-	}
-	matrix := t.toRGB(t.subsampled)
+	matrix, luma, chroma := t.toRGB(t.subsampled), t.narrowing(0), t.narrowing(1)
+	shift := uint(t.shift(1).X)
 	return eachRow(ctx, dst, func(y int, row []uint8) {
-		src := out.pixels[y*stride:]
-		for i := 0; i < len(row); i += 4 {
-			d, p := row[i:i+4:i+4], src[i:i+4:i+4]
-			d[0], d[1], d[2], d[3] = p[1], p[2], p[0], 255
-			if t.grey {
-				d[1], d[2] = 128, 128
+		for x, v := range t.shownRow(planes, 0, y)[:t.size.X] {
+			*(*[4]uint8)(row[4*x:]) = [4]uint8{luma[v], 128, 128, 255}
+		}
+		for c := 1; c < len(planes); c++ {
+			src := t.shownRow(planes, c, y)
+			for x := range t.size.X {
+				row[4*x+c] = chroma[src[x>>shift]]
 			}
 		}
 		matrix.ToRGB(row, 4)
 	})
-}
-
-// byRust uses the module of later versions, which returns the address of its own RGBA.
-func (t hevcTile) byRust(ctx context.Context, in *sandbox, dst *image.RGBA) error {
-	out, err := in.run(ctx, run{
-		library: rustHEIC, file: t.file(t.matrixOnly()), fuel: t.fuel(),
-		arguments: func(results, _ uint64) []uint64 { return []uint64{0, results} },
-	})
-	if err != nil {
-		return err
-	}
-	width, height := binary.LittleEndian.Uint32(out.results), binary.LittleEndian.Uint32(out.results[4:])
-	if image.Pt(int(width), int(height)) != t.size {
-		return errCoding
-	}
-	pixels := in.memory[out.returned:]
-	return eachRow(ctx, dst, func(y int, row []uint8) { copy(row, pixels[y*len(row):]) })
 }

@@ -8,7 +8,7 @@ import (
 
 // Compiled WebAssembly runs until it returns. Meanwhile it cannot be cancelled, it holds
 // up the garbage collector and so the whole program, and it decodes as many hidden
-// frames as a file cares to hold. So a meter is written into the decoders' code.
+// frames as a file cares to hold. So a meter is written into the decoder's code.
 //
 // Each pass of a loop that holds another loop or a call burns one unit of fuel. At every
 // 256th unit the code steps out to Go, and traps if it has no fuel left or has been told
@@ -18,7 +18,7 @@ import (
 //
 // The encoding is that of the WebAssembly core specification 2.0, section 5.
 
-// The meter's words lie in the lowest addresses, which C and Rust leave unused.
+// The meter's words lie in the lowest addresses, which C leaves unused.
 const (
 	fuelAt = 8  // 64 bits
 	stopAt = 16 // 32 bits

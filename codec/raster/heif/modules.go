@@ -11,7 +11,6 @@ import (
 	_ "unsafe" // for go:linkname
 
 	"github.com/gen2brain/avif"
-	"github.com/gen2brain/heic"
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
@@ -20,21 +19,14 @@ import (
 	"github.com/axialdb/axialdb/codec/raster/internal/fault"
 )
 
-// The WebAssembly modules of these two packages are run here, not through their Go
-// wrappers. Those prefer a system library, whose version would then decide the raster;
-// they have no bound on memory or time; they return pixels that they have freed; and they
-// miss AV1 errors and misjudge the strides of narrow pictures.
+// The WebAssembly module of package avif is run here, not through its Go wrapper. That
+// prefers a system library, whose version would then decide the raster; it has no bound on
+// memory or time; it returns pixels that it has freed; and it misses errors.
 //
-// The modules are not exported, and a program's go.mod may select any later version of the
-// packages. Each name below exists in some versions, and is empty in the others. Where all
-// names of a package are empty, its wrapper is the last resort.
+// The module is not exported, and a program's go.mod may select any later version of the
+// package. Each name below exists in some versions, and is empty in the others. Where both
+// are empty, the wrapper is the last resort.
 var (
-	//go:linkname libheifModule github.com/gen2brain/heic.heifWasm
-	libheifModule []byte // as in v0.4.5
-
-	//go:linkname rustHEICModule github.com/gen2brain/heic.heicWasm
-	rustHEICModule []byte // as in v0.7.1
-
 	//go:linkname libaomModule github.com/gen2brain/avif.decodeWasm
 	libaomModule []byte // as in v0.4.4
 
@@ -42,11 +34,10 @@ var (
 	dav1dModule []byte // as in v0.5.3
 )
 
-var (
-	libheif  = newLibrary(9, libheifModule)
-	rustHEIC = newLibrary(4, rustHEICModule)
-	libavif  = newLibrary(10, libaomModule, dav1dModule)
-)
+// decodeParameters is how many the module's decode has.
+const decodeParameters = 10
+
+var libavif = newLibrary(decodeParameters, libaomModule, dav1dModule)
 
 // A library is a module that exports malloc and decode. It is compiled when first needed.
 type library struct {
@@ -124,15 +115,9 @@ func unzip(zipped []byte) ([]byte, error) {
 	return io.ReadAll(r)
 }
 
-// The wrappers. Later versions add optional parameters, so they are called, not assigned.
-
-func wrappedHEIC(r io.Reader) (image.Image, error) { return heic.Decode(r) }
-
-func wrappedAVIF(r io.Reader) (image.Image, error) { return avif.Decode(r) }
-
 // decodeByWrapper fills dst from a file of one tile, outside the sandbox.
-func decodeByWrapper(decode func(io.Reader) (image.Image, error), dst *image.RGBA, file []byte) error {
-	img, err := decode(bytes.NewReader(file))
+func decodeByWrapper(dst *image.RGBA, file []byte) error {
+	img, err := avif.Decode(bytes.NewReader(file))
 	if err != nil {
 		return fault.Damaged("the coded picture does not decode: %v", err)
 	}

@@ -48,7 +48,6 @@ const resultBytes = 24
 
 // An outcome is what a run leaves. It is valid until the sandbox's next run.
 type outcome struct {
-	returned        uint32 // never zero
 	results, pixels []byte
 }
 
@@ -80,7 +79,7 @@ func (s *sandbox) run(ctx context.Context, r run) (outcome, error) {
 	returned := call(inSandbox, instance, "decode", arguments...)
 	switch {
 	case returned != 0:
-		return outcome{returned, s.memory[resultsAt:pixelsAt], s.memory[pixelsAt:fileAt]}, nil
+		return outcome{s.memory[resultsAt:pixelsAt], s.memory[pixelsAt:fileAt]}, nil
 	case ctx.Err() != nil:
 		return outcome{}, ctx.Err()
 	case int64(binary.LittleEndian.Uint64(s.memory[fuelAt:])) <= 0:

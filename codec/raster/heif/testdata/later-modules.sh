@@ -3,7 +3,7 @@
 # as a user's may. Arguments replace the versions.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../../../.." && pwd)
-[ $# -gt 0 ] || set -- github.com/gen2brain/heic@v0.7.1 github.com/gen2brain/avif@v0.5.3
+[ $# -gt 0 ] || set -- github.com/gen2brain/avif@v0.5.3 github.com/gen2brain/heic@v0.7.1
 tmp=$(mktemp -d)
 trap 'rm -rf "$tmp"' EXIT
 cd "$tmp"
