@@ -108,7 +108,7 @@ func allPairs(rows []feature.Signature) {
 	}
 	var theirs time.Duration
 	peer := runFAISS(rows, rows, runtime.GOMAXPROCS(0))
-	for _, t := range peer.times() {
+	for _, t := range peer.Times() {
 		theirs += t
 	}
 	fmt.Printf("FAISS %s, in batches: %s, %d pairs; ours is %.1fx\n", peer.Build, measure.Show(theirs), (peer.Pairs-len(rows))/2, measure.Ratio(theirs, ours))

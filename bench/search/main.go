@@ -19,6 +19,7 @@ import (
 	"unsafe"
 
 	"github.com/axialdb/axialdb/bench/internal/corpus"
+	"github.com/axialdb/axialdb/bench/internal/faiss"
 	"github.com/axialdb/axialdb/bench/internal/measure"
 	"github.com/axialdb/axialdb/codec/raster"
 	"github.com/axialdb/axialdb/index"
@@ -39,7 +40,7 @@ var (
 func main() {
 	flag.Parse()
 	if !*alone {
-		needFAISS()
+		faiss.Need(*python)
 	}
 	photos := measure.Must(corpus.Open(flag.Args()...))
 	rows, files := signatures(photos), photos.Queries(400)
@@ -52,10 +53,10 @@ func main() {
 		queries = append(queries, feature.Signatures(measure.Must(raster.Decode(file, raster.Limits{})))[0])
 	}
 	var flat time.Duration
-	var peer faissResult
+	var peer faiss.Result
 	if !*alone {
 		peer = runFAISS(rows, queries[:100], 0)
-		flat = peer.times().Median()
+		flat = peer.Times().Median()
 		fmt.Printf("%d signatures, one thread, correlation %v; medians\n", len(rows), correlation)
 		fmt.Printf("FAISS %s, IndexFlatIP: %s\n", peer.Build, measure.Show(flat))
 		fmt.Printf("chromem-go, ten nearest: %s\n", measure.Show(timeChromem(rows, queries).Median()))

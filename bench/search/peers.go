@@ -4,19 +4,13 @@ import (
 	"bytes"
 	"context"
 	_ "embed"
-
-	"encoding/json"
-	"fmt"
-	"log"
 	"os"
-	"os/exec"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/philippgille/chromem-go"
 
+	"github.com/axialdb/axialdb/bench/internal/faiss"
 	"github.com/axialdb/axialdb/bench/internal/measure"
 	"github.com/axialdb/axialdb/index/feature"
 )
@@ -24,36 +18,9 @@ import (
 //go:embed peer.py
 var peerScript string
 
-const installFAISS = `FAISS is not installed for %s. Install it with
-
-	micromamba create -p ./faiss -c conda-forge 'faiss=1.7.4=*cpu*' 'numpy<2'
-
-and pass -python ./faiss/bin/python`
-
-func needFAISS() {
-	if exec.Command(*python, "-c", "import faiss").Run() != nil {
-		log.Fatalf(installFAISS, *python)
-	}
-}
-
-type faissResult struct {
-	Build   string
-	Seconds []float64
-	Found   [][]uint64
-	Pairs   int
-}
-
-func (r faissResult) times() (times measure.Times) {
-	for _, s := range r.Seconds {
-		times = append(times, time.Duration(s*float64(time.Second)))
-	}
-	slices.Sort(times)
-	return times
-}
-
 // runFAISS searches in batches on some threads or, with 0, singly on one.
-func runFAISS(rows, queries []feature.Signature, threads int) (result faissResult) {
-	args := []string{"-c", peerScript}
+func runFAISS(rows, queries []feature.Signature, threads int) faiss.Result {
+	var args []any
 	for _, signatures := range [][]feature.Signature{rows, queries} {
 		f := measure.Must(os.CreateTemp(*work, "signatures"))
 		defer func() { measure.Check(os.Remove(f.Name())) }()
@@ -61,13 +28,7 @@ func runFAISS(rows, queries []feature.Signature, threads int) (result faissResul
 		measure.Check(f.Close())
 		args = append(args, f.Name())
 	}
-	cmd := exec.Command(*python, append(args, fmt.Sprint(correlation), strconv.Itoa(threads))...)
-	cmd.Stderr, cmd.Env = os.Stderr, append(os.Environ(), fmt.Sprint("OPENBLAS_NUM_THREADS=", max(threads, 1)))
-	measure.Check(json.Unmarshal(measure.Must(cmd.Output()), &result))
-	if !strings.Contains(result.Build, "AVX2") && !strings.Contains(result.Build, "NEON") {
-		log.Printf("FAISS %s has no vector code, so it is slower than it could be", result.Build)
-	}
-	return result
+	return faiss.Run(*python, peerScript, max(threads, 1), nil, append(args, correlation, threads)...)
 }
 
 // timeChromem asks for the ten nearest, as chromem-go has no range search.
