@@ -3,12 +3,14 @@ package index
 import (
 	"cmp"
 	"context"
+	"iter"
 	"math"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/axialdb/axialdb/index/feature"
+	"github.com/axialdb/axialdb/index/vector"
 )
 
 // A Layer keeps the images within a threshold of a query's value of a feature.
@@ -65,39 +67,83 @@ type Work struct {
 // Unless among is nil, it looks only at the images with those IDs, which are in order.
 // If ctx ends it stops early, with some hits missing.
 func (t *Table) Query(ctx context.Context, layers []Layer, keep int, among []uint64) (hits []Hit, work []Work) {
-	work = make([]Work, len(layers))
-	var mu sync.Mutex
-	least := 4 // segments that are worth another goroutine
-	if among != nil {
-		least *= 1 + len(t.segments)*segmentRows/(len(among)+1)
+	q := t.newQuery(ctx, layers, keep, among)
+	q.prepareCosines()
+	q.seed()
+	defer q.release()
+	return q.run()
+}
+
+// A tableQuery is what the goroutines of one Query share.
+type tableQuery struct {
+	*Table
+	ctx    context.Context
+	layers []Layer
+	keep   int
+	among  []uint64
+
+	cosines []*cosine  // by layer; nil where there are no floors
+	floors  []*floors  // of the first layer, by segment, if seed found them
+	bound   sum        // no hit is farther
+	mu      sync.Mutex // guards work, and the results of the goroutines
+	work    []Work
+}
+
+func (t *Table) newQuery(ctx context.Context, layers []Layer, keep int, among []uint64) *tableQuery {
+	return &tableQuery{
+		Table: t, ctx: ctx, layers: layers, keep: keep, among: among,
+		cosines: make([]*cosine, len(layers)), bound: math.MaxInt64, work: make([]Work, len(layers)),
 	}
-	Spread(len(t.segments), least, func(tasks func(func(int) bool)) {
+}
+
+// spread shares the segments among runners, until the context ends. Each calls do once.
+func (q *tableQuery) spread(do func(r *queryRunner, segments iter.Seq[int])) {
+	least := 4 // segments that are worth another goroutine
+	if q.among != nil {
+		least *= 1 + len(q.segments)*segmentRows/(len(q.among)+1)
+	}
+	Spread(len(q.segments), least, func(tasks func(func(int) bool)) {
 		r := queryRunners.Get().(*queryRunner)
 		defer queryRunners.Put(r)
-		r.hits, r.work, r.bound = r.hits[:0], make([]Work, len(layers)), math.MaxInt64
-		left := 0 // by the last cut, which is more than keep if there are ties
-		for i := range tasks {
-			if ctx.Err() != nil {
-				break
+		r.start(q)
+		do(r, func(yield func(int) bool) {
+			for i := range tasks {
+				if q.ctx.Err() != nil || !yield(i) {
+					return
+				}
 			}
-			r.run(t, t.segments[i], layers, among)
-			if keep > 0 && len(r.hits)/2 >= max(keep, left) {
-				r.hits = nearest(r.hits, keep)
+		})
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		for i, w := range r.work {
+			q.work[i].add(w)
+		}
+	})
+}
+
+func (w *Work) add(more Work) {
+	*w = Work{w.Examined + more.Examined, w.Passed + more.Passed, w.Time + more.Time}
+}
+
+func (q *tableQuery) run() (hits []Hit, work []Work) {
+	q.spread(func(r *queryRunner, segments iter.Seq[int]) {
+		left := 0 // by the last cut, which is more than keep if there are ties
+		for i := range segments {
+			r.run(q, i)
+			if q.keep > 0 && len(r.hits)/2 >= max(q.keep, left) {
+				r.hits = nearest(r.hits, q.keep)
 				left = len(r.hits)
 				r.bound = sum(r.hits[left-1].Distance * unit)
 			}
 		}
-		mu.Lock()
-		defer mu.Unlock()
+		q.mu.Lock()
+		defer q.mu.Unlock()
 		hits = append(hits, r.hits...)
-		for i, w := range r.work {
-			work[i] = Work{work[i].Examined + w.Examined, work[i].Passed + w.Passed, work[i].Time + w.Time}
-		}
 	})
-	if keep > 0 {
-		hits = nearest(hits, keep)
+	if q.keep > 0 {
+		hits = nearest(hits, q.keep)
 	}
-	return hits, work
+	return hits, q.work
 }
 
 func nearest(hits []Hit, keep int) []Hit {
@@ -116,9 +162,20 @@ type queryRunner struct {
 	sums      [segmentRows]sum
 	distances [segmentRows]float32
 
-	bound sum
-	hits  []Hit
-	work  []Work
+	bound   sum
+	hits    []Hit
+	work    []Work
+	queries []*vector.Query // by layer, as cosines are
+}
+
+func (r *queryRunner) start(q *tableQuery) {
+	r.hits, r.work, r.bound = r.hits[:0], make([]Work, len(q.layers)), q.bound
+	r.queries = make([]*vector.Query, len(q.layers))
+	for i, c := range q.cosines {
+		if c != nil {
+			r.queries[i] = c.feature.NewQuery(q.layers[i].Value)
+		}
+	}
 }
 
 var queryRunners = sync.Pool{New: func() any { return new(queryRunner) }}
@@ -130,37 +187,56 @@ var everyRow = func() (rows [segmentRows]uint16) {
 	return rows
 }()
 
-func (r *queryRunner) run(t *Table, seg *segment, layers []Layer, among []uint64) {
-	start := time.Now()
-	var n int
+// list puts in rows those of a segment that a query looks at, and returns their number.
+// Without among, they include the dead.
+func (r *queryRunner) list(seg *segment, among []uint64) int {
 	if among == nil {
-		n = copy(r.rows[:], everyRow[:len(seg.ids)])
-	} else {
-		n = seg.rowsAmong(among, &r.rows)
+		return copy(r.rows[:], everyRow[:len(seg.ids)])
 	}
+	return seg.rowsAmong(among, &r.rows)
+}
+
+// hideDead puts past every threshold the distances of those listed rows that are dead.
+func (r *queryRunner) hideDead(seg *segment, distances []float32) {
+	if seg.live() == len(seg.ids) {
+		return
+	}
+	for i := range distances {
+		if seg.isDead(int(r.rows[i])) {
+			distances[i] = feature.Absent
+		}
+	}
+}
+
+func (r *queryRunner) run(q *tableQuery, segment int) {
+	seg, start := q.segments[segment], time.Now()
+	n := r.list(seg, q.among)
+	if n == 0 {
+		return
+	}
+	examined := min(n, seg.live())
 	clear(r.sums[:n])
-	for i, l := range layers {
-		if n == 0 {
-			return
+	for i, l := range q.layers {
+		if r.queries[i] != nil {
+			n = r.narrow(q, segment, i, n)
 		}
 		rows := r.rows[:n]
 		if n == len(seg.ids) {
 			rows = nil
 		}
-		l.Feature.Distances(r.distances[:n], l.Value, seg.columns[t.column(l.Feature)], rows)
-		examined := n
-		if i == 0 && among == nil && seg.live() < n {
-			for row := range n {
-				if seg.isDead(row) {
-					r.distances[row] = 2
-					examined--
-				}
-			}
+		if n > 0 {
+			l.Feature.Distances(r.distances[:n], l.Value, seg.columns[q.column(l.Feature)], rows)
+		}
+		if i == 0 {
+			r.hideDead(seg, r.distances[:n])
 		}
 		n = r.keep(n, l)
 		now := time.Now()
-		r.work[i] = Work{r.work[i].Examined + examined, r.work[i].Passed + n, r.work[i].Time + now.Sub(start)}
-		start = now
+		r.work[i].add(Work{examined, n, now.Sub(start)})
+		if n == 0 {
+			return
+		}
+		examined, start = n, now
 	}
 	for i, row := range r.rows[:n] {
 		r.hits = append(r.hits, Hit{seg.ids[row], r.sums[i].distance()})

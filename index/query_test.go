@@ -9,16 +9,17 @@ import (
 
 	"github.com/axialdb/axialdb/index"
 	"github.com/axialdb/axialdb/index/feature"
+	"github.com/axialdb/axialdb/index/vector"
 )
 
 func TestQueryEqualsBruteForce(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 4))
 	var features []feature.Feature
 	for _, name := range []string{"a", "b", "c"} {
-		features = append(features, feature.NewVector(name, 1, func(a, b []float32) float64 { return math.Abs(float64(a[0] - b[0])) }))
+		features = append(features, vector.New(name, 1, func(a, b []float32) float64 { return math.Abs(float64(a[0] - b[0])) }))
 	}
 	// Few different values make many ties.
-	value := func() []byte { return features[0].(*feature.Vector).Value([]float32{float32(rng.IntN(30)) / 30}) }
+	value := func() []byte { return features[0].(*vector.Feature).Value([]float32{float32(rng.IntN(30)) / 30}) }
 	var rows, live []index.Row
 	var removed []uint64
 	for id := range uint64(40_000) {

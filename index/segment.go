@@ -8,6 +8,7 @@ import (
 	"unsafe"
 
 	"github.com/axialdb/axialdb/index/internal/kernel"
+	"github.com/axialdb/axialdb/index/vector"
 )
 
 // segmentRows trades the work of rewriting one segment against that of copying
@@ -44,6 +45,9 @@ type segment struct {
 	ids     []uint64
 	columns [][]byte
 
+	// sketches has an entry for each column, which the versions that share its array share too.
+	sketches []vector.Sketches
+
 	// The coefficients of each full tile of rows are split in two, so that a scan
 	// of the front reads memory without gaps. Those of the rest are one whole tile.
 	tiles [2][]int8
@@ -72,6 +76,7 @@ func (s *segment) move(capacity int) {
 	for i, half := range s.halves() {
 		s.tiles[i] = append(make([]int8, 0, capacity/kernel.TileRows*len(half)), s.tiles[i]...)
 	}
+	s.sketches = make([]vector.Sketches, len(s.sizes))
 	s.written = new(atomic.Int32)
 	s.written.Store(int32(len(s.ids)))
 }

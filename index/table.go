@@ -12,6 +12,7 @@ type Table struct {
 	features []feature.Feature
 	layout   layout
 	segments []*segment
+	trainers []trainer // by column, and shared by all versions
 }
 
 // A Row is one image's values, in the order of the table's features.
@@ -22,7 +23,7 @@ type Row struct {
 
 // NewTable returns an empty table.
 func NewTable(features []feature.Feature) *Table {
-	t := &Table{features: features}
+	t := &Table{features: features, trainers: make([]trainer, len(features))}
 	for _, f := range features {
 		t.layout.sizes = append(t.layout.sizes, f.Size())
 	}
@@ -45,7 +46,7 @@ func (t *Table) Apply(added iter.Seq[Row], removed []uint64) *Table {
 	for row := range added {
 		e.add(item{id: row.ID, layout: t.layout, rows: 1, values: row.Values})
 	}
-	return &Table{t.features, t.layout, e.finish(removed)}
+	return &Table{t.features, t.layout, e.finish(removed), t.trainers}
 }
 
 // Memory is the bytes that this version holds.

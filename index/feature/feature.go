@@ -23,3 +23,7 @@ type Feature interface {
 	// model. There are equally many for every value.
 	Elements(value []byte) []float64
 }
+
+// Absent is the distance to or from an image that has no value of a feature. It
+// is past every threshold.
+const Absent = 2

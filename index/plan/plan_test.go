@@ -10,18 +10,19 @@ import (
 	"github.com/axialdb/axialdb/index"
 	"github.com/axialdb/axialdb/index/feature"
 	"github.com/axialdb/axialdb/index/plan"
+	"github.com/axialdb/axialdb/index/vector"
 )
 
 // number is a feature of one float from 0 to 1, whose orientation point is 1.
-func number(name string) *feature.Vector {
-	return feature.NewVector(name, 1, func(a, b []float32) float64 { return math.Abs(float64(a[0] - b[0])) })
+func number(name string) *vector.Feature {
+	return vector.New(name, 1, func(a, b []float32) float64 { return math.Abs(float64(a[0] - b[0])) })
 }
 
 // Of these, twin follows first closely, other is unrelated, and some is often absent.
 var first, twin, other, some = number("first"), number("twin"), number("other"), number("some")
 
 // wide has enough elements to fill the map, as the built-in features do.
-var wide = feature.NewVector("wide", 100, nil)
+var wide = vector.New("wide", 100, nil)
 
 var features = []feature.Feature{first, twin, other, some, wide}
 
@@ -137,7 +138,7 @@ func TestPredictions(t *testing.T) {
 	}
 	all := slices.Values(members)
 	tally := plan.NewTally(features, 512).Update(all, slices.Values(members[:0]), all)
-	layer := func(f *feature.Vector, value float32, threshold float64) index.Layer {
+	layer := func(f *vector.Feature, value float32, threshold float64) index.Layer {
 		return index.Layer{Feature: f, Value: f.Value([]float32{value}), Threshold: threshold}
 	}
 	layers := []index.Layer{layer(first, 0.5, 0.1), layer(twin, 0.5, 0.15), layer(other, 0.5, 0.2), layer(other, 0.01, 0.2)}

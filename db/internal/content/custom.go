@@ -8,6 +8,7 @@ import (
 
 	"github.com/axialdb/axialdb/db/internal/fault"
 	"github.com/axialdb/axialdb/index/feature"
+	"github.com/axialdb/axialdb/index/vector"
 )
 
 // A caller's Extract and Distance run on goroutines that the caller does not own. So
@@ -44,8 +45,8 @@ func newCustom(c *Custom, number int, failure *Failure) *Feature {
 	if c.Distance != nil {
 		distance = func(a, b []float32) float64 { return c.distance(a, b, failure) }
 	}
-	vector := feature.NewVector(c.Name, c.Length, distance)
-	return &Feature{Feature: vector, Number: number, Custom: c, vector: vector, Failure: failure}
+	floats := vector.New(c.Name, c.Length, distance)
+	return &Feature{Feature: floats, Number: number, Custom: c, vector: floats, Failure: failure}
 }
 
 // Watched returns the same feature, but one whose distances report to a failure of

@@ -15,6 +15,7 @@ import (
 	"github.com/axialdb/axialdb/db/internal/fault"
 	"github.com/axialdb/axialdb/index/feature"
 	"github.com/axialdb/axialdb/index/feature/builtin"
+	"github.com/axialdb/axialdb/index/vector"
 )
 
 // A Custom feature is a caller's own: see db.Feature.
@@ -33,12 +34,15 @@ type Feature struct {
 	Custom *Custom // nil if it is built in
 
 	offset  int // of a built-in one's value among them all
-	vector  *feature.Vector
+	vector  *vector.Feature
 	Failure *Failure // of a custom one, in work that goes on regardless
 }
 
 // Attached reports whether the feature's values come from the caller.
 func (f *Feature) Attached() bool { return f.Custom != nil && f.Custom.Extract == nil }
+
+// Cosine is as for vector.Feature.
+func (f *Feature) Cosine() *vector.Feature { return f.vector.Cosine() }
 
 // Version changes when the feature's values or distances do.
 func (f *Feature) Version() int {

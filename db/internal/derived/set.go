@@ -4,6 +4,7 @@
 package derived
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -102,11 +103,13 @@ func (set *Set) Warm(ctx context.Context, features content.Features, partial boo
 		if _, err := set.StaleOfFile(ctx, s, [32]byte{}); err != nil || len(features) == 0 {
 			return err
 		}
-		if _, err := set.Table(ctx, s, features); err != nil {
+		table, err := set.Table(ctx, s, features)
+		if err != nil {
 			return err
 		}
-		_, err := set.RecentTally(ctx, s)
-		return err
+		table.Warm(ctx)
+		_, err = set.RecentTally(ctx, s)
+		return cmp.Or(err, ctx.Err())
 	})
 }
 
