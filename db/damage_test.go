@@ -101,7 +101,8 @@ func TestFlippedBytes(t *testing.T) {
 			}
 		}
 		c := counts[kind]
-		if c = (count{c.flips + 1, c.noticed, c.lost + len(lost), max(c.worst, len(lost))}); err != nil {
+		c = count{c.flips + 1, c.noticed, c.lost + len(lost), max(c.worst, len(lost))}
+		if err != nil {
 			wantError(t, what, err, db.ErrCorrupt)
 			c.noticed++
 		}
@@ -158,7 +159,8 @@ func TestDamageStaysWithItsImage(t *testing.T) {
 		}
 	}
 	wantError(t, "backup", store.Backup(t.Context(), new(bytes.Buffer)), db.ErrCorrupt)
-	if report, _ = store.Rebuild(t.Context()); report.Images != 1 || len(report.Damage) != 1 {
+	report, _ = store.Rebuild(t.Context())
+	if report.Images != 1 || len(report.Damage) != 1 {
 		t.Errorf("rebuild: %+v", report)
 	}
 	put(t, store, name(2), photo(2))
@@ -253,7 +255,8 @@ func TestDamageAfterACrash(t *testing.T) {
 			}
 		}
 		_, err := damaged.Verify(t.Context())
-		if check(t, damaged.Close()); lost > 1 || !errors.Is(err, db.ErrCorrupt) {
+		check(t, damaged.Close())
+		if lost > 1 || !errors.Is(err, db.ErrCorrupt) {
 			t.Errorf("%s: %d images are lost, and Verify says %v", ext, lost, err)
 		}
 	}

@@ -15,11 +15,21 @@ import (
 	"github.com/axialdb/axialdb/db"
 )
 
+// needs skips a test that this machine cannot run, except in CI.
+func needs(t *testing.T, what string, err error) {
+	t.Helper()
+	if err == nil {
+		return
+	}
+	if os.Getenv("AXIALDB_CI") != "" {
+		t.Fatalf("needs %s: %v", what, err)
+	}
+	t.Skipf("needs %s: %v", what, err)
+}
+
 func smallDisk(t *testing.T, options string) string {
 	dir := t.TempDir()
-	if err := unix.Mount("tmpfs", dir, "tmpfs", 0, options); err != nil {
-		t.Skip("needs the right to mount a tmpfs:", err)
-	}
+	needs(t, "the right to mount a tmpfs", unix.Mount("tmpfs", dir, "tmpfs", 0, options))
 	t.Cleanup(func() { check(t, unix.Unmount(dir, unix.MNT_DETACH)) })
 	return dir
 }

@@ -77,6 +77,7 @@ func TestTheCheckpointIsOnlyAShortCut(t *testing.T) {
 // Open checks a large store's tables only in part, so the reads must notice.
 func TestFlipsInLargeTables(t *testing.T) {
 	const images = 3000
+	const mostPerBlock = 48 // the few dozen of docs/guarantees.md: a block has 4 KiB, and an entry over 85 bytes
 	dir, rng := t.TempDir(), rand.New(rand.NewPCG(1, 1))
 	store := open(t, dir, &db.Options{Witnesses: 4})
 	file := append(imagetest.PNG(imagetest.Scene(1, 2, 2)), make([]byte, 3000)...)
@@ -86,6 +87,9 @@ func TestFlipsInLargeTables(t *testing.T) {
 	check(t, store.Close())
 	contents := files(t, dir)
 	tables := slices.DeleteFunc(slices.Sorted(maps.Keys(contents)), func(path string) bool { return !strings.HasSuffix(path, ".sst") })
+	if size := diskSize(t, dir); size < 20<<20 {
+		t.Fatalf("the store has %d bytes, so Open would check all of it", size)
+	}
 	worst := 0
 	for flip := range scaled("AXIALDB_FLIPS", 8) {
 		path := pick(rng, tables)
@@ -110,7 +114,11 @@ func TestFlipsInLargeTables(t *testing.T) {
 			t.Fatalf("%s at %d: %d keys, %v", path, at, len(keys), err)
 		}
 		check(t, store.Close())
-		if worst = max(worst, lost); flip < 2 {
+		if lost > mostPerBlock {
+			t.Errorf("%s at %d: %d images are unreadable", path, at, lost)
+		}
+		worst = max(worst, lost)
+		if flip < 2 {
 			store = must(db.Open(dir, nil))
 			wantError(t, "compact", store.Compact(t.Context()), db.ErrCorrupt)
 			check(t, store.Close())
@@ -148,7 +156,8 @@ func TestAStoreTrainsByItself(t *testing.T) {
 	}
 	i, before := 0, [][]db.Match{search(0), search(700), search(1199)}
 	eventually(t, "it has trained", func() bool {
-		if i = (i + 1) % 3; !slices.Equal(search([]int{0, 700, 1199}[i]), before[i]) {
+		i = (i + 1) % 3
+		if !slices.Equal(search([]int{0, 700, 1199}[i]), before[i]) {
 			t.Fatal("a result changed")
 		}
 		return must(store.Stats(t.Context())).Basis == "pca"

@@ -126,8 +126,11 @@ func (e *Engine) checkLayout(commit uint64) error {
 	s := e.session
 	files := folder.Listing{s.walFile(), s.logFile()}
 	r, err := e.openReader(nil, outerBlocks, files, commit)
-	if err != nil {
+	if fault.Is(err, codec.ErrFormat, fault.ErrCorrupt) {
 		return err
+	}
+	if err != nil {
+		return nil // the commit is durable, and the next one is read back instead
 	}
 	r.Close()
 	s.layoutIsKnown = true

@@ -134,7 +134,7 @@ func (d Dir) used(log File) (int64, error) {
 	}
 	defer f.Close() //nolint:errcheck // only read
 	buffer := make([]byte, len(zeros))
-	for end := log.Size; end > 0; end -= int64(len(buffer)) {
+	for end := endOfData(f, log.Size); end > 0; end -= int64(len(buffer)) {
 		start := max(end-int64(len(buffer)), 0)
 		block := buffer[:end-start]
 		if _, err := f.ReadAt(block, start); err != nil && !errors.Is(err, io.EOF) {

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package folder
+
+import "os"
+
+func endOfData(_ *os.File, size int64) int64 { return size }
