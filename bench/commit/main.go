@@ -2,6 +2,9 @@
 // put" on a store of real photos:
 //
 //	go run ./bench/commit -work DIR [-n 100000] FOLDER...
+//
+// With -values it times commits of plain values instead. With -pauses it times the
+// reads of one key during -n puts and deletes, with compaction and training.
 package main
 
 import (
@@ -25,18 +28,32 @@ import (
 
 var (
 	work   = flag.String("work", os.TempDir(), "a folder on the disk to measure")
-	images = flag.Int("n", 100_000, "how many images to search among")
+	images = flag.Int("n", 100_000, "how many images to search among, or to put and delete")
+	values = flag.Bool("values", false, "time commits of plain values")
+	pauses = flag.Bool("pauses", false, "time reads while the store is busy")
 	ctx    = context.Background()
 )
 
 func main() {
 	flag.Parse()
+	switch {
+	case *values:
+		timeValues()
+	case *pauses:
+		timePauses()
+	default:
+		timeImages()
+	}
+}
+
+func timeImages() {
 	file := imagetest.JPEG(imagetest.Scene(1, 500, 375), 85)
 	padding := make([]byte, 100_000-len(file))
 	measure.Must(rand.Read(padding))
 	file = append(file, padding...)
 	for _, writers := range []int{1, 16, 16, 16} {
-		plain, ours := plainBadger(writers, file), ours(writers, file)
+		plain := plainBadger(writers, imageCommits, file)
+		ours := ours(writers, file)
 		fmt.Printf("%2d writers: plain Badger %.0f commits a second, ours %.0f: %.1fx\n", writers, plain, ours, ours/plain)
 	}
 	if flag.NArg() > 0 {
@@ -60,23 +77,25 @@ func rate(writers, n int, commit func(i int) error) float64 {
 	}))
 }
 
-const commits = 4000
+const imageCommits = 4000
 
-func plainBadger(writers int, file []byte) float64 {
+func plainBadger(writers, commits int, file []byte) float64 {
 	dir := measure.Must(os.MkdirTemp(*work, "badger"))
 	store := measure.Must(badger.Open(badger.DefaultOptions(dir).WithSyncWrites(true).WithLogger(nil)))
-	defer func() { measure.Check(store.Close()); measure.Check(os.RemoveAll(dir)) }()
+	defer func() {
+		measure.Check(store.Close())
+		measure.Check(os.RemoveAll(dir))
+	}()
 	return rate(writers, commits, func(i int) error {
 		return store.Update(func(tx *badger.Txn) error { return tx.Set([]byte(corpus.Key(i)), file) })
 	})
 }
 
 func ours(writers int, file []byte) float64 {
-	dir := measure.Must(os.MkdirTemp(*work, "store"))
-	store := measure.Must(db.Open(dir, nil))
-	defer func() { measure.Check(store.Close()); measure.Check(os.RemoveAll(dir)) }()
+	store, remove := newStore()
+	defer remove()
 	img := measure.Must(store.Decode(file))
-	return rate(writers, commits, func(i int) error {
+	return rate(writers, imageCommits, func(i int) error {
 		return store.Update(ctx, func(tx *db.Txn) error { return tx.Put(corpus.Key(i), img) })
 	})
 }

@@ -34,17 +34,9 @@ func (e *Engine) restart(ctx context.Context, c change) error {
 	if err := e.ensureStarted(ctx); err != nil {
 		return err
 	}
-	files, err := e.dir.List()
+	standIn, err := e.openStandIn(e.tables.Load().replaced(c.merged, c.into))
 	if err != nil {
 		return err
-	}
-	last := e.latest.Load()
-	if e.session.held == 0 {
-		last = noCommit
-	}
-	standIn, err := e.openReader(e.tables.Load().replaced(c.merged, c.into), outerBlocks, files, last)
-	if err != nil {
-		return e.refuseIfDamaged(err)
 	}
 	if err := e.prepareToStop(); err != nil {
 		standIn.Close()
@@ -60,6 +52,20 @@ func (e *Engine) restart(ctx context.Context, c change) error {
 	}
 	e.janitor.wake()
 	return e.start(memTableSize)
+}
+
+// openStandIn returns a reader of all that a running Badger has, in some tables and its logs.
+func (e *Engine) openStandIn(tables tableList) (*reader, error) {
+	files, err := e.dir.List()
+	if err != nil {
+		return nil, err
+	}
+	last := e.latest.Load()
+	if e.session.held == 0 {
+		last = noCommit
+	}
+	standIn, err := e.openReader(tables, outerBlocks, files, last)
+	return standIn, e.refuseIfDamaged(err)
 }
 
 func (e *Engine) apply(c change) error {

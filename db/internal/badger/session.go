@@ -135,6 +135,13 @@ func (l load) memTableSize() int64 {
 // If that failed, it could not read the first one any more.
 func (s *session) isFull() bool { return s.held+heldOverhead >= s.memTableSize }
 
+// wouldHoldUpReads reports whether a commit is a long one that fills the value log.
+// Badger then syncs it under a lock that reads need, and may move its mapping under them.
+func (s *session) wouldHoldUpReads(l load) bool {
+	const quickToSync = 2 << 20
+	return l.logged > quickToSync && s.logEnd+l.logged > logSize
+}
+
 // prepareLog makes sure that the value log can be synced, and that Badger can start
 // the next one.
 func (s *session) prepareLog(l load) error {

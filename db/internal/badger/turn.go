@@ -78,6 +78,14 @@ func (t turn) Commit(ctx context.Context, c *engine.Commit) error {
 	if err := t.prepareFor(ctx, c, load); err != nil {
 		return fmt.Errorf("nothing was committed: %w", fault.FullDisk(err))
 	}
+	if t.session.wouldHoldUpReads(load) {
+		standIn, err := t.openStandIn(*t.tables.Load())
+		if err != nil {
+			return fmt.Errorf("nothing was committed: %w", err)
+		}
+		t.sources.replace(standIn)
+		defer t.sources.replace(running{t.session.db})
+	}
 	err := t.session.commit(c, load)
 	if errors.Is(err, badger.ErrTxnTooBig) {
 		return fmt.Errorf("%w: it deletes too many large files; delete them in several", fault.ErrTxnTooLarge)
