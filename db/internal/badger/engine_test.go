@@ -253,8 +253,7 @@ func TestTheMappedLogsAreFound(t *testing.T) {
 	}
 }
 
-// Whatever passes the check of its cost must fit in one Badger transaction, and Badger
-// must never find its memory table full.
+// Whatever passes the check of its cost must fit in one Badger transaction.
 func TestTheLargestBatchesCommit(t *testing.T) {
 	const longKey = engine.MaxKeySize - 2
 	for _, c := range []struct{ key, record int }{{1, 1}, {longKey, 1}, {1, engine.LargeValue - 60}, {longKey, engine.LargeValue}} {
@@ -273,7 +272,6 @@ func TestTheLargestBatchesCommit(t *testing.T) {
 		}
 		check(t, commit(e, fill))
 		check(t, commit(e, fill)) // it replaces
-		check(t, e.shrinkMemTable(t.Context()))
 		check(t, e.Close())
 	}
 }

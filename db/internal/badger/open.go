@@ -43,6 +43,9 @@ func Open(dir string, mode Mode, log *slog.Logger) (*Engine, error) {
 		turn:        semaphore.NewWeighted(1),
 		state:       folder.Whole,
 	}
+	if mode == ReadOnly || mode == Salvage {
+		e.refusal.Store(&fault.ErrReadOnly)
+	}
 	e.disk.Dir = e.dir
 	e.tables.Store(new(tableList))
 	e.closing, e.beginClose = context.WithCancel(context.Background())

@@ -150,7 +150,7 @@ func (e *Engine) mergeAll(ctx context.Context, host engine.Host) error {
 // and a small table, and none lasts until the janitor starts. Most runs find nothing
 // to do.
 func (e *Engine) tidy(ctx context.Context, host engine.Host) error {
-	if !e.writable || e.Unwritable() != nil || errors.Is(e.disk.Need(e.disk.ToGrow(0, 0)), fault.ErrDiskFull) {
+	if e.Unwritable() != nil || errors.Is(e.disk.Need(e.disk.ToGrow(0, 0)), fault.ErrDiskFull) {
 		return nil
 	}
 	var logs folder.Listing

@@ -115,6 +115,7 @@ func TestReclaimReturnsWithItsContext(t *testing.T) {
 func TestCommitsGoOnInTheNextValueLog(t *testing.T) {
 	e := mustOpen(t, t.TempDir(), Create)
 	const size = 1 << 20
+	first := e.session.logNumber
 	for round := range 3 {
 		check(t, commit(e, func(b *records.Batch) error {
 			var writes []*records.Write
@@ -127,7 +128,7 @@ func TestCommitsGoOnInTheNextValueLog(t *testing.T) {
 	files, err := e.dir.List()
 	check(t, err)
 	newest := e.dir.Path(folder.Log.Name(files.Newest(folder.Log)))
-	if len(files.Of(folder.Log)) != 2 || e.session.log.Name() != newest {
+	if e.session.logNumber != first+1 || e.session.log.Name() != newest {
 		t.Errorf("%s is the log that is synced, of %v", e.session.log.Name(), files)
 	}
 	restart(t, e)
