@@ -30,9 +30,25 @@ type atlases struct {
 	drawn   []*atlas   // beyond its length are spares from earlier use
 }
 
-// atlas returns the one for a map from another picture's samples to those of p.
-func (p *picture) atlas(m affine) *atlas {
-	scale := image.Pt(nearest(mul(m.xx, scaleSteps)), nearest(mul(m.yy, scaleSteps)))
+// mostAtlases holds what a query keeps to under a megabyte, whatever it meets.
+const mostAtlases = 12
+
+var spareAtlases = sync.Pool{New: func() any { return new(atlas) }}
+
+// placeNear places a grain on p, near a map from its samples to those of p.
+func (p *picture) placeNear(g *grain, start affine) placement {
+	scale := image.Pt(nearest(mul(start.xx, scaleSteps)), nearest(mul(start.yy, scaleSteps)))
+	a := p.keptAtlas(scale)
+	if a == nil {
+		a = spareAtlases.Get().(*atlas)
+		defer spareAtlases.Put(a)
+		a.draw(p.grainGround(), p.mark, scale)
+	}
+	return a.place(g, start)
+}
+
+// keptAtlas returns the one for a scale, or nil if there is no room for it.
+func (p *picture) keptAtlas(scale image.Point) *atlas {
 	all := &p.atlases
 	all.drawnMu.Lock()
 	defer all.drawnMu.Unlock()
@@ -41,17 +57,20 @@ func (p *picture) atlas(m affine) *atlas {
 			return a
 		}
 	}
+	if len(all.drawn) == mostAtlases {
+		return nil
+	}
 	var a *atlas
 	all.drawn, a = extend(all.drawn)
-	a.scale = scale
-	a.draw(p.grainGround(), p.mark)
+	a.draw(p.grainGround(), p.mark, scale)
 	return a
 }
 
 // nearest rounds a number that is above -1024.
 func nearest(v float32) int { return int(v+1024.5) - 1024 }
 
-func (a *atlas) draw(from *ground, mark int32) {
+func (a *atlas) draw(from *ground, mark int32, scale image.Point) {
+	a.scale = scale
 	offset := func(samples, scale int) int {
 		return atlasReach + int(math.Round(float64(samples*scale)/scaleSteps))
 	}

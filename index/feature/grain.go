@@ -186,4 +186,5 @@ func (g *grain) draw(from *ground) (mark int32, marks int) {
 	return mark, marks
 }
 
+// bothDesigned is false if either grain is that of a commonplace photo.
 func bothDesigned(a, b *grain) bool { return a[kindAt]&b[kindAt]&designedKind != 0 }

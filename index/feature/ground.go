@@ -99,7 +99,7 @@ func (g *ground) survey() (s survey) {
 }
 
 // designed reports whether much of the ground is level or paper, as in a screenshot, a
-// scan, a drawing or a product shot. About one photo in six passes too.
+// scan, a drawing or a product shot. So does a photo on white.
 func (g *ground) designed() bool {
 	s := g.survey()
 	return 100*s.level >= 35*s.sample || 100*s.pale >= 85*s.sample

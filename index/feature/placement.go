@@ -33,10 +33,10 @@ func (p *picture) placeGrain(g *grain, paired pairing) (placement, bool) {
 		return placement{}, false
 	}
 
-	best := p.atlas(identity).place(g, identity)
+	best := p.placeNear(g, identity)
 	endX, endY := start.apply(side, side)
 	if max(abs(start.x), abs(start.y), abs(endX-side), abs(endY-side)) > searchReach/2 {
-		other := p.atlas(start).place(g, start)
+		other := p.placeNear(g, start)
 		if other.support() > best.support() {
 			best = other
 		}
@@ -61,6 +61,7 @@ const (
 func (a *atlas) place(g *grain, start affine) placement {
 	var tiles [tileCount]tile
 	sightings := make([]sighting, 0, tileCount)
+	// The compiler keeps these in registers, as it does not an affine.
 	xx, xy, x0, yx, yy, y0 := start.xx, start.xy, start.x, start.yx, start.yy, start.y
 	for i := range tiles {
 		tiles[i] = g.tile(i)
