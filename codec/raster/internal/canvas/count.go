@@ -17,14 +17,15 @@ func (c *Canvas) Count() (colours, shades int) {
 	var byColour [32 * chromaCells * chromaCells]uint16
 	var byShade [256]uint16
 	var seen [probes]uint16 // the cells that have a colour
+	for i, alpha := range planes[3] {
+		planes[0][i] += 255 - alpha
+	}
+	ys, cbs, crs := (*[probes]uint8)(planes[0]), (*[probes]uint8)(planes[1]), (*[probes]uint8)(planes[2])
 	n := 0
 	for i := range probes {
-		y, cb, cr := uint16(planes[0][i]), uint16(planes[1][i]), uint16(planes[2][i])
-		if planes[3] != nil {
-			y += 255 - uint16(planes[3][i])
-		}
+		y, cb, cr := uint(ys[i]), uint(cbs[i]), uint(crs[i])
 		cell := (y/8*chromaCells+(cb+4)/8)*chromaCells + (cr+4)/8
-		seen[n] = cell
+		seen[n] = uint16(cell)
 		n += int((byColour[cell] - 1) >> 15) // if it was empty
 		byColour[cell]++
 		byShade[y]++

@@ -109,7 +109,8 @@ func (c *Canvas) pack() {
 }
 
 // maxClipping is how much clipping to RGB may change luminance, as a mean square in
-// levels, for it to be left out.
+// levels, for it to be left out. From about twice this, some photos are not the same as
+// their renderings.
 const maxClipping = 0.5
 
 // clips reports whether a viewer would clip enough of the planes to matter.

@@ -232,7 +232,7 @@ func (d *decoder) restart(sc *scan, file []byte, n int) ([]byte, error) {
 	}
 }
 
-// readSome reads at least one and up to most units of a scan that adds to the means' first.
+// readSome reads at least one and up to most units of a scan that is not its components' first.
 // It returns how many, and whether their codes were valid.
 func (d *decoder) readSome(sc *scan, x, y, most int) (units int, ok bool) {
 	if sc.from == 0 {

@@ -56,6 +56,25 @@ loop:
 	ADDQ        $tap__size, DX; \
 	DECQ        CX
 
+// PRODUCTS leaves in y four numbers that add up to the total of tap i, for a single channel.
+#define PRODUCTS(i, y, more, done) \
+	MOVLQSX   (i*tap__size+tap_first)(DX), AX; \
+	MOVLQSX   (i*tap__size+tap_from)(DX), BX;  \
+	VCVTDQ2PD (R8)(BX*4), Y1;                  \
+	VCVTDQ2PD (SI)(AX*4), y;                   \
+	VMULPD    Y1, y, y;                        \
+more:                                          \
+	ADDQ      $4, BX;                          \
+	CMPL      BX, (i*tap__size+tap_to)(DX);    \
+	JGE       done;                            \
+	ADDQ      $4, AX;                          \
+	VCVTDQ2PD (R8)(BX*4), Y1;                  \
+	VCVTDQ2PD (SI)(AX*4), Y2;                  \
+	VMULPD    Y1, Y2, Y2;                      \
+	VADDPD    Y2, y, y;                        \
+	JMP       more;                            \
+done:
+
 // func weighVectors(out *uint8, sums *int32, taps *tap, count int, weights *int32, channels int, bias, reciprocal float64)
 TEXT ·weighVectors(SB), NOSPLIT, $0-64
 	MOVQ         out+0(FP), DI
@@ -67,7 +86,7 @@ TEXT ·weighVectors(SB), NOSPLIT, $0-64
 	VBROADCASTSD bias+48(FP), Y14
 	VBROADCASTSD reciprocal+56(FP), Y15
 	CMPQ         R9, $1
-	JEQ          sample
+	JEQ          four
 
 pixel:
 	TAP
@@ -84,6 +103,24 @@ channels:
 	JNZ          pixel
 	VZEROUPPER
 	RET
+
+four:
+	CMPQ       CX, $4
+	JLE        sample
+	PRODUCTS(0, Y4, more0, done0)
+	PRODUCTS(1, Y5, more1, done1)
+	PRODUCTS(2, Y6, more2, done2)
+	PRODUCTS(3, Y7, more3, done3)
+	VHADDPD    Y5, Y4, Y4
+	VHADDPD    Y7, Y6, Y6
+	VPERM2F128 $0x21, Y6, Y4, Y5
+	VBLENDPD   $0xc, Y6, Y4, Y4
+	VADDPD     Y5, Y4, Y0
+	EMIT
+	ADDQ       $3, DI
+	ADDQ       $(3*tap__size), DX
+	SUBQ       $3, CX
+	JMP        four
 
 sample:
 	TAP

@@ -125,12 +125,8 @@ const cacheFactor = 0x1e35a7bd
 func (s *stream) decode(g *group, end int) bool {
 	data, at, out := s.data, s.at, s.window[:cap(s.window)]
 	n := len(s.window)
-	if green, ok := g.green.only(); ok && green < literals && g.varied == 0 && len(s.cache) == 1 {
-		fill(out[n:end], 1, g.fixed|green<<8)
-		n = end
-	}
 	for n < end {
-		window := peek(data, at)
+		before, window := at, peek(data, at)
 		green, length := g.green.lookup(window)
 		at += length
 		var pixel uint32
@@ -154,7 +150,7 @@ func (s *stream) decode(g *group, end int) bool {
 			pixel = s.cache[green-literals-lengthCodes]
 		default:
 			s.at = at
-			count := s.repeat(g, out, n, green-literals)
+			count := s.repeat(g, out, n, end, green-literals, before)
 			if count == 0 {
 				return false
 			}
@@ -163,6 +159,10 @@ func (s *stream) decode(g *group, end int) bool {
 		}
 		out[n] = pixel
 		n++
+		// What takes no bits goes on to the end.
+		for ; at == before && n < end; n++ {
+			out[n] = pixel
+		}
 		s.cache[uint64(pixel*cacheFactor)>>(s.cacheShift&63)] = pixel
 	}
 	s.at, s.window = at, out[:n]
@@ -170,7 +170,8 @@ func (s *stream) decode(g *group, end int) bool {
 }
 
 // repeat copies earlier pixels to out[n:]. It returns their number, or zero if they are not there.
-func (s *stream) repeat(g *group, out []uint32, n int, lengthCode uint32) int {
+// The copy's code began at bit before. If it takes no bits, it is repeated up to end.
+func (s *stream) repeat(g *group, out []uint32, n, end int, lengthCode uint32, before uint64) int {
 	count := s.amount(lengthCode)
 	distanceCode, length := g.distance.lookup(peek(s.data, s.at))
 	s.at += length
@@ -178,6 +179,9 @@ func (s *stream) repeat(g *group, out []uint32, n int, lengthCode uint32) int {
 	if distance <= 0 {
 		near := neighbours[distance+len(neighbours)-1]
 		distance = max(near.up*s.width+near.left, 1)
+	}
+	if s.at == before {
+		count *= (end - n + count - 1) / count
 	}
 	if distance > n || count > min(len(out), s.width*s.height-s.dropped)-n {
 		return 0
