@@ -14,6 +14,8 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 
 	"github.com/axialdb/axialdb/bench/internal/corpus"
 	"github.com/axialdb/axialdb/codec/raster"
@@ -27,11 +29,18 @@ func main() {
 	documents := flag.Int("documents", 90, "generated documents at each size of type")
 	pairs := flag.Bool("pairs", false, "instead, compare every pair of files in each folder")
 	sources := flag.Bool("sources", false, "instead, ask which of two copies is the source")
+	only := flag.String("only", "", "a regular expression for the kinds of copy and change to make")
 	verbose := flag.Bool("v", false, "list each wrong answer")
 	flag.Parse()
 	if flag.NArg() == 0 && *pairs {
 		log.Fatal("-pairs needs a folder")
 	}
+
+	wanted, err := regexp.Compile(*only)
+	if err != nil {
+		log.Fatal(err)
+	}
+	changes = slices.DeleteFunc(changes, func(c change) bool { return !wanted.MatchString(c.name) })
 
 	copies, changes := newTable("copies accepted", *verbose), newTable("changes rejected", *verbose)
 	named, notMisnamed := newTable("source named", *verbose), newTable("source not misnamed", *verbose)
@@ -50,7 +59,7 @@ func main() {
 				return traceSources(column, path, s.flat.img, all, named, notMisnamed)
 			})
 		default:
-			all := append(resaves(), toolResaves()...)
+			all := slices.DeleteFunc(append(resaves(), toolResaves()...), func(r resave) bool { return !wanted.MatchString(r.name) })
 			err = each(picked, func(path string, s source) error { return edit(column, path, s, all, copies, changes) })
 		}
 		if err != nil {

@@ -109,7 +109,7 @@ func (j *judge) add(t tile) {
 	cb := j.cb.add(t.p.cb.halved(), t.q.cb.halved(), t.halved(), noLeak)
 	cr := j.cr.add(t.p.cr.halved(), t.q.cr.halved(), t.halved(), noLeak)
 	if !j.resized {
-		j.edges.add(t.p.y, t.q.y, t.place)
+		j.edges.add(t.p, t.q, t.place)
 	}
 	// Errors at edges of colour or alpha reach the luminance when they are clipped.
 	columns := (t.at.Dx() + cellSide - 1) / cellSide
