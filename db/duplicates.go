@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/axialdb/axialdb/db/internal/fault"
 	"github.com/axialdb/axialdb/db/internal/group"
 	"github.com/axialdb/axialdb/db/internal/txn"
 )
@@ -18,6 +19,10 @@ type Group struct {
 	Copies []Copy
 	// Others match Keeper, and must be kept too, as each has something of its own.
 	Others []Copy
+
+	// Partial says that the group has only Others, each of which shares a [Part] with
+	// Keeper. An image can be in several such groups, and in one of copies too.
+	Partial bool
 }
 
 // A Copy is an image in a [Group]. It matches its keeper itself, and is the query of that Match.
@@ -40,6 +45,10 @@ type Grouping struct {
 	// AnyOrientation also groups images that are mirrored or turned by quarters. They are
 	// Others. One that has only lost its EXIF orientation is a copy, even without this.
 	AnyOrientation bool
+
+	// Partial adds, after the groups of copies, one for each image that holds a part of
+	// others, as by [Partial]. Copies are left out of those. It reads every file.
+	Partial bool
 
 	// AllPairs lists in Copies every worse image that one matches, whatever it holds, so
 	// that an image can be in several groups.
@@ -99,8 +108,12 @@ func (db *DB) Duplicates(ctx context.Context, threshold float64, how *Grouping) 
 		}
 		found, err := group.Find(ctx, tx.inner.Snapshot(), options)
 		groups = each(found, func(g group.Group) Group {
-			return Group{g.Keeper, g.Reason, each(g.Copies, newCopy), each(g.Others, newCopy)}
+			return Group{Keeper: g.Keeper, Reason: g.Reason, Copies: each(g.Copies, newCopy), Others: each(g.Others, newCopy)}
 		})
+		if how.Partial && fault.Ignore(err, ErrCorrupt) == nil {
+			parts, partsErr := tx.partialGroups(ctx, found, options)
+			groups, err = append(groups, parts...), cmp.Or(partsErr, err)
+		}
 		return err
 	})
 	return groups, err

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/axialdb/axialdb/db/internal/content"
+	"github.com/axialdb/axialdb/db/internal/group"
 	"github.com/axialdb/axialdb/db/internal/txn"
 	"github.com/axialdb/axialdb/index/local"
 )
@@ -36,4 +37,21 @@ func comparePart(w *content.Workshop, a, b *content.Image, mirrors bool) (m txn.
 	features, _ := w.LocalFeatures(ctx, b)
 	candidate, _ := query.Candidate(features)
 	return txn.Prove(candidate, b.Raster)
+}
+
+// partialGroups returns a group for each image that holds a part of others.
+func (tx *Txn) partialGroups(ctx context.Context, copies []group.Group, options group.Options) (groups []Group, err error) {
+	lists, err := tx.db.set.Lists(ctx, tx.inner.Snapshot())
+	if err != nil {
+		return nil, err
+	}
+	sharings, err := group.FindParts(ctx, tx.inner.Snapshot(), lists, copies, options)
+	for _, s := range sharings {
+		if len(groups) == 0 || groups[len(groups)-1].Keeper != s.Holder {
+			groups = append(groups, Group{Keeper: s.Holder, Partial: true})
+		}
+		g := &groups[len(groups)-1]
+		g.Others = append(g.Others, Copy{Match: Match(txn.PartialMatch(s.Other, s.Match)), Keeper: s.Holder, Reason: "shares only a part"})
+	}
+	return groups, err
 }

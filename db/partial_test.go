@@ -243,3 +243,22 @@ func TestPartialIsOnlyForSimilar(t *testing.T) {
 	_, err := view(store, func(tx *db.Txn) ([]db.Match, error) { return tx.Nearest(must(store.Decode(photo(1))), 1, db.Partial()) })
 	wantError(t, "Nearest", err, db.ErrInvalidArgument)
 }
+
+func TestDuplicatesListsPartsApartFromCopies(t *testing.T) {
+	store := open(t, t.TempDir(), nil)
+	put(t, store, "whole", wholeFile())
+	put(t, store, "whole again", wholeFile())
+	put(t, store, "a crop", croppedFile())
+	put(t, store, "other", photo(1))
+	if groups := must(store.Duplicates(t.Context(), db.Same, nil)); len(groups) != 1 {
+		t.Fatalf("without Partial: %+v", groups)
+	}
+	groups := must(store.Duplicates(t.Context(), db.Same, &db.Grouping{Partial: true}))
+	if len(groups) != 2 || groups[0].Partial || !groups[1].Partial || groups[1].Keeper != "whole" || groups[1].Copies != nil || len(groups[1].Others) != 1 {
+		t.Fatalf("with Partial: %+v", groups)
+	}
+	crop := groups[1].Others[0]
+	if crop.Key != "a crop" || crop.Confirmed || crop.Part == nil || crop.Query.X1-crop.Query.X0 < 0.95 || crop.Stored.X0 < 0.28 {
+		t.Errorf("the crop is %+v", crop)
+	}
+}

@@ -98,7 +98,6 @@ func (o *overlay) judge(t *tally) (Match, bool) {
 }
 
 func (o *overlay) orientation() (nearest feature.Orientation) {
-	const transposed, mirrored, flipped = 1, 2, 4 // the bits of a feature.Orientation
 	right, down := o.middleAxes()
 	right = Point{right.X + down.Y, right.Y - down.X} // without the shear
 	down = Point{-right.Y, right.X}

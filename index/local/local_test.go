@@ -93,6 +93,10 @@ func TestOutlinesSayWhereThePartLies(t *testing.T) {
 		if !ok || m.Orientation.String() != orientation || len(m.Query) != 4 || len(m.Stored) != 4 {
 			t.Fatalf("mirrored %v: got %v, %+v", mirrored, ok, m)
 		}
+		back, _ := match(whole, jpeg(t, imagetest.Orient(imagetest.Crop(photos()[1], x0, y0, x1, y1), mirrored, 1)))
+		if r := back.Reversed(); r.Orientation != m.Orientation || math.Abs(Area(r.Stored)-Area(m.Stored)) > 0.02 {
+			t.Errorf("mirrored %v: the other way round is %+v, and this way %+v", mirrored, r, m)
+		}
 		for i, corner := range m.Query {
 			along := corner.Y
 			if mirrored {

@@ -31,6 +31,21 @@ func Bounds(outline []Point) feature.Rect {
 	return feature.Rect{X0: from.X, Y0: from.Y, X1: to.X, Y1: to.Y}
 }
 
+// Area returns the share of a picture that an outline holds.
+func Area(outline []Point) float64 { return math.Abs(polygon(outline).area()) }
+
+// The bits of a feature.Orientation, in the order in which they apply.
+const transposed, mirrored, flipped = 1, 2, 4
+
+// Reversed returns the match with the two pictures changing places.
+func (m Match) Reversed() Match {
+	m.Query, m.Stored = m.Stored, m.Query
+	if m.Orientation == transposed|mirrored || m.Orientation == transposed|flipped { // a quarter turn
+		m.Orientation ^= mirrored | flipped
+	}
+	return m
+}
+
 // Prove takes the last step, with the candidate's raster.
 func (c Candidate) Prove(r *raster.Raster) (Match, bool) {
 	for _, p := range c.proposals {

@@ -15,7 +15,7 @@ import (
 type compareRow struct {
 	pairRow
 	*overlap
-	Verdict   string       `json:"verdict"` // "same", "edited" or "different"
+	Verdict   string       `json:"verdict"` // "same", "edited", "partial" or "different"
 	Confirmed bool         `json:"confirmed"`
 	Reason    string       `json:"reason,omitempty"`
 	Where     []int        `json:"where,omitempty"`
@@ -39,6 +39,7 @@ It needs no store, and the exit status is 0 whether or not they match.`,
 		Args:    cobra.ExactArgs(2),
 	}
 	turned := cmd.Flags().Bool("any-orientation", false, "also try mirroring and turning")
+	a.partialFlag(cmd)
 	a.decodeFlags(cmd)
 	cmd.RunE = func(_ *cobra.Command, paths []string) error {
 		if err := a.start(); err != nil {
@@ -47,6 +48,9 @@ It needs no store, and the exit status is 0 whether or not they match.`,
 		var options []db.SearchOption
 		if *turned {
 			options = append(options, db.AnyOrientation())
+		}
+		if a.options.Partial {
+			options = append(options, db.Partial())
 		}
 		return a.compare(a.newDecoder(nil), paths, options)
 	}
@@ -88,13 +92,15 @@ func (a *app) compare(d *disk.Decoder, paths []string, options []db.SearchOption
 		row.Verdict, why = "edited", "within the threshold same, but not confirmed; similar finds them"
 	case c.Distance <= db.Edited:
 		row.Verdict, why = "edited", "similar finds them, but dupes only with --threshold edited"
+	case c.Part != nil:
+		row.Verdict, why = "partial", "they share only a part; similar and dupes find them with --partial"
 	default:
 		row.Verdict, why = "different", "past the threshold edited"
 	}
 	for i, part := range []db.Rect{c.Query, c.Stored} {
 		info := images[i].Info()
 		a.Result(nil, "%s\n  %s, %dx%d, %s", console.Plain(paths[i]), info.Format, info.Width, info.Height, console.Size(info.Size))
-		if c.Distance <= db.Edited {
+		if c.Distance <= db.Edited || c.Part != nil {
 			a.Result(nil, "  shares %.0f to %.0f%% across and %.0f to %.0f%% down", 100*part.X0, 100*part.X1, 100*part.Y0, 100*part.Y1)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/axialdb/axialdb/db"
@@ -31,6 +32,7 @@ type otherRow struct {
 	Key      console.Name `json:"key"`
 	Distance float64      `json:"distance"`
 	Reason   string       `json:"reason"`
+	Part     *outlines    `json:"part,omitempty"` // with this file as the query
 }
 
 type pairRow struct {
@@ -87,6 +89,7 @@ full resolution. Above it, a group can hold pictures that differ.`,
 		case onlyCopies && g.threshold > db.Same:
 			return errors.New("--copies and -0 list only confirmed copies, so the threshold must be same or less; see others with 'dbtool review'")
 		}
+		a.options.Partial = a.options.Partial && !onlyCopies // a part is no copy
 		if err := g.setPaths(paths); err != nil {
 			return err
 		}
@@ -111,9 +114,13 @@ full resolution. Above it, a group can hold pictures that differ.`,
 }
 
 func summarise(l *library.Library) string {
-	var copies, groups, undecided int
+	var copies, groups, undecided, parts int
 	var spare int64
 	for _, group := range l.Groups {
+		if group.Partial {
+			parts += len(group.Members) - 1
+			continue
+		}
 		n := len(group.Copies())
 		copies += n
 		groups += min(n, 1)
@@ -130,6 +137,9 @@ func summarise(l *library.Library) string {
 	}
 	if undecided > 0 {
 		summary += "; in " + console.Count(undecided, "group") + ", more than one file must stay"
+	}
+	if parts > 0 {
+		summary += "; " + console.Count(parts, "pair") + english.PluralWord(parts, " shares", " share") + " only a part"
 	}
 	return summary
 }
@@ -148,7 +158,7 @@ func (g *grouping) printGroups(l *library.Library) {
 				g.Result(nil, "%-6s  %11s  %8s  %s%s", role, size, console.Size(m.Size), console.Plain(m.Key), remark(m, first))
 			}
 			if m.Keeper == nil && m != first {
-				row.Others = append(row.Others, otherRow{console.Name(m.Key), m.Match.Distance, m.Reason})
+				row.Others = append(row.Others, otherRow{console.Name(m.Key), m.Match.Distance, m.Reason, outlinesOf(m.Match)})
 				continue
 			}
 			row.Keys = append(row.Keys, console.Name(m.Key))
@@ -235,6 +245,14 @@ func (g *grouping) writePage(l *library.Library) error {
 	for _, group := range l.Groups {
 		first := group.Members[0]
 		s := &page.Section{Lead: &page.Figure{Key: first.Key, Role: "keep", Reason: first.Reason}}
+		if group.Partial {
+			s.Note = "each shares only a part, and all are to be kept"
+			for _, m := range group.Members[1:] {
+				s.AddPart(m.Match, m.Match.Part.Stored, m.Match.Part.Query)
+			}
+			p.Sections = append(p.Sections, s)
+			continue
+		}
 		if g.AllPairs {
 			s.Lead.Role = "better"
 		} else {

@@ -33,6 +33,7 @@ func (a *app) newGrouping(cmd *cobra.Command) *grouping {
 func (g *grouping) looseFlags(cmd *cobra.Command) {
 	g.threshold.register(cmd)
 	cmd.Flags().BoolVar(&g.AnyOrientation, "any-orientation", false, "also group mirrored and turned copies")
+	g.partialFlag(cmd)
 }
 
 // setPaths completes the options. A folder to keep must exist, as a slip in its name
@@ -45,6 +46,7 @@ func (g *grouping) setPaths(paths []string) (err error) {
 		}
 	}
 	g.Threshold = float64(g.threshold)
+	g.Partial = g.options.Partial
 	g.Exclude = g.exclude
 	g.Paths, err = walk.Absolute(paths)
 	if err != nil {
@@ -65,6 +67,9 @@ func (g *grouping) find(use func(*library.Library) error) (found *library.Librar
 		open = g.withTemporaryStore
 	case len(roots) == 0:
 		open = g.reading
+		if err := g.preparePartial(); err != nil {
+			return nil, err
+		}
 	}
 	saveLater := false
 	err = open(func(store *db.DB) error {

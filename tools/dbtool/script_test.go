@@ -85,6 +85,7 @@ func picture(ts *testscript.TestScript, args []string) error {
 		img = map[string]func() *image.RGBA{
 			"half":     func() *image.RGBA { return imagetest.Resize(img, 160, 120) },
 			"cropped":  func() *image.RGBA { return imagetest.Crop(img, 0.05, 0.05, 0.95, 0.95) },
+			"corner":   func() *image.RGBA { return imagetest.Crop(img, 0.4, 0.4, 1, 1) },
 			"mirrored": func() *image.RGBA { return imagetest.Orient(img, true, 0) },
 		}[edit]()
 	}

@@ -28,11 +28,12 @@ type overlap struct {
 	Orientation string     `json:"orientation"`
 	QueryPart   [4]float64 `json:"query_part"`
 	StoredPart  [4]float64 `json:"stored_part"`
+	Part        *outlines  `json:"part,omitempty"`
 }
 
 func overlapOf(m db.Match) *overlap {
 	corners := func(r db.Rect) [4]float64 { return [4]float64{r.X0, r.Y0, r.X1, r.Y1} }
-	return &overlap{m.Orientation.String(), corners(m.Query), corners(m.Stored)}
+	return &overlap{m.Orientation.String(), corners(m.Query), corners(m.Stored), outlinesOf(m)}
 }
 
 // A search is what similar, nearest and query share.
@@ -60,10 +61,14 @@ nearest first. An image that is stored finds itself.`,
 	within := threshold(db.Edited)
 	within.register(cmd)
 	turned := cmd.Flags().Bool("any-orientation", false, "also match mirrored and turned copies")
+	a.partialFlag(cmd)
 	s := &search{app: a, title: "Copies"}
 	s.find = func(tx *db.Txn, img *db.Image, options ...db.SearchOption) ([]db.Match, error) {
 		if *turned {
 			options = append(options, db.AnyOrientation())
+		}
+		if a.options.Partial {
+			options = append(options, db.Partial())
 		}
 		return tx.Similar(img, float64(within), options...)
 	}
@@ -134,6 +139,9 @@ func (s *search) command(cmd *cobra.Command) *cobra.Command {
 	s.decodeFlags(cmd)
 	return s.action(cmd, func(paths []string) error {
 		s.options.IndexOnly = true // a query needs no copy of its file
+		if err := s.preparePartial(); err != nil {
+			return err
+		}
 		return s.viewing(func(store *db.DB, tx *db.Txn) error { return s.run(s.newDecoder(store), tx, paths) })
 	})
 }
@@ -213,6 +221,10 @@ func (s *search) answer(ctx context.Context, d *disk.Decoder, tx *db.Txn, in wal
 		info := query.Info()
 		found.section = &page.Section{Lead: &page.Figure{Key: in.Path, Role: "query", Outside: &info}}
 		for _, m := range found.matches {
+			if m.Part != nil {
+				found.section.AddPart(m, m.Part.Query, m.Part.Stored)
+				continue
+			}
 			found.section.Add(m, m.Query, m.Stored).Layers = s.layersOf(d.Store, tx, query, m.Key)
 		}
 	}
@@ -244,7 +256,12 @@ func (s *search) print(found *answer) {
 		if s.model == nil {
 			row.overlap = overlapOf(m)
 		}
-		if m.Orientation != 0 {
+		switch {
+		case m.Part != nil && m.Orientation != 0:
+			remark = fmt.Sprintf("  (in part, %v)", m.Orientation)
+		case m.Part != nil:
+			remark = "  (in part)"
+		case m.Orientation != 0:
 			remark = fmt.Sprintf("  (%v)", m.Orientation)
 		}
 		s.Keyed(m.Key, row, "  %.4f  %s%s", m.Distance, console.Plain(m.Key), remark)

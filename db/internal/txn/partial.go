@@ -35,12 +35,17 @@ func Prove(c local.Candidate, stored *raster.Raster) (Match, bool) {
 	if !ok {
 		return Match{}, false
 	}
+	return PartialMatch("", m), true
+}
+
+// PartialMatch gives a key and a distance to the match of a part.
+func PartialMatch(key string, m local.Match) Match {
 	// The conversion keeps arm64 from fusing the product with the sum.
 	distance := max(1-float64((1-feature.Edited)*m.Share), math.Nextafter(feature.Edited, 1))
 	return Match{
-		Distance: distance, Orientation: m.Orientation,
+		Key: key, Distance: distance, Orientation: m.Orientation,
 		Query: local.Bounds(m.Query), Stored: local.Bounds(m.Stored), Part: &m.Part,
-	}, true
+	}
 }
 
 // parts is the criterion of SimilarInPart. An image that is a copy is not also a partial one.

@@ -24,8 +24,8 @@ import (
 
 // Options say which copies to find.
 type Options struct {
-	Threshold                float64
-	AnyOrientation, AllPairs bool
+	Threshold                         float64
+	AnyOrientation, AllPairs, Partial bool
 
 	Paths   []string // absolute; nothing outside them is offered, unless there are none
 	Keep    []string // absolute folders that are preferred and never touched
@@ -57,7 +57,10 @@ type Library struct {
 }
 
 // A Group is a file to keep, the others that must stay too, and their copies.
-type Group struct{ Members []*Member }
+type Group struct {
+	Members []*Member
+	Partial bool // each of the others shares only a part with the first, and all stay
+}
 
 // A Member is a file in a group.
 type Member struct {
@@ -103,6 +106,7 @@ func Find(ctx context.Context, update *catalogue.Update, options Options) (*Libr
 	how := l.grouping(ctx)
 	how.Memory = &l.memory.matches
 	how.Progress = report
+	how.Partial = l.Partial
 	groups, err := l.Store.Duplicates(ctx, l.Threshold, how)
 	end()
 	if errors.Is(err, db.ErrCorrupt) {
@@ -246,7 +250,7 @@ func (l *Library) settle(found []db.Group) (groups []*Group) {
 	if l.AllPairs {
 		l.dropAliases(groups)
 	} else {
-		l.settleCompanions(groups)
+		l.settleCompanions(slices.DeleteFunc(slices.Clone(groups), func(g *Group) bool { return g.Partial }))
 	}
 	return slices.DeleteFunc(groups, func(g *Group) bool {
 		return len(g.Members) < 2 || !slices.ContainsFunc(g.Members, func(m *Member) bool { return !m.outside })
@@ -254,7 +258,7 @@ func (l *Library) settle(found []db.Group) (groups []*Group) {
 }
 
 func (l *Library) membersOf(found db.Group) *Group {
-	g := new(Group)
+	g := &Group{Partial: found.Partial}
 	names := map[walk.Identity]*File{}
 	add := func(m *Member) {
 		if m.Where == disk.Current && names[m.id] != nil && !l.AllPairs {

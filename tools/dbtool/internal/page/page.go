@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/axialdb/axialdb/db"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
@@ -43,6 +44,7 @@ type Figure struct {
 	Reason string
 	Match  *db.Match
 	Parts  []part
+	Shapes []shape
 	Layers []db.Measure
 	*Thumbnail
 
@@ -64,9 +66,45 @@ func (s *Section) Add(m db.Match, ofLead, ofMatch db.Rect) *Figure {
 	return f
 }
 
+// A shape is a part with any corners. Its label is at its middle, in per cent.
+type shape struct {
+	Label, Points string
+	Left, Top     float64
+}
+
+// AddPart is Add for a partial match, and takes the outlines of its part.
+func (s *Section) AddPart(m db.Match, ofLead, ofMatch []db.Point) *Figure {
+	f := s.Add(m, db.Rect{}, db.Rect{})
+	s.Lead.addShape(ofLead, f.Role)
+	f.addShape(ofMatch, "")
+	return f
+}
+
+func (f *Figure) addShape(corners []db.Point, label string) {
+	s := shape{Label: label, Points: Polygon(corners)}
+	for _, corner := range corners {
+		s.Left += 100 * corner.X / float64(len(corners))
+		s.Top += 100 * corner.Y / float64(len(corners))
+	}
+	if len(f.Shapes) < mostParts {
+		f.Shapes = append(f.Shapes, s)
+	}
+}
+
+// Polygon returns some corners as SVG's points.
+func Polygon(corners []db.Point) string {
+	points := make([]string, len(corners))
+	for i, corner := range corners {
+		points[i] = fmt.Sprintf("%.3f,%.3f", corner.X, corner.Y)
+	}
+	return strings.Join(points, " ")
+}
+
+// mostParts are drawn on one picture. More would hide it.
+const mostParts = 8
+
 // outline marks a part, unless it is nothing or all but the whole.
 func (f *Figure) outline(r db.Rect, label string) {
-	const mostParts = 8 // more would hide the picture
 	if Outline(r) != "" && len(f.Parts) < mostParts {
 		f.Parts = append(f.Parts, part{label, 100 * r.X0, 100 * r.Y0, 100 * (r.X1 - r.X0), 100 * (r.Y1 - r.Y0)})
 	}

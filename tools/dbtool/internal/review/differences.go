@@ -22,10 +22,13 @@ type differences struct {
 
 func (s *Session) differences(r *http.Request) (*differences, error) {
 	ctx := r.Context()
-	_, a, errA := s.read(r, "file")
+	first, a, errA := s.read(r, "file")
 	_, b, errB := s.read(r, "other")
 	if err := cmp.Or(errA, errB); err != nil {
 		return nil, err
+	}
+	if first.group.partial {
+		return &differences{Verdict: "They share only the part that is outlined in their group."}, nil
 	}
 	store := s.library.Store
 	confirmation, err := store.ConfirmContext(ctx, a, b)

@@ -30,8 +30,9 @@ type Session struct {
 }
 
 type group struct {
-	id    int
-	files []*file // the keeper first
+	id      int
+	files   []*file // the keeper first
+	partial bool    // it is only to be looked at, and its files may be in other groups too
 }
 
 type file struct {
@@ -44,7 +45,10 @@ type file struct {
 	dismissed     *library.Dismissal // it is no copy of the others
 }
 
-var errNoFile = errors.New("there is no such file")
+var (
+	errNoFile  = errors.New("there is no such file")
+	errPartial = errors.New("these files share only parts, so all of them stay")
+)
 
 // NewSession starts with the offered copies ticked, unless the threshold is above Same.
 // Files go into a folder, which is made when the first does.
@@ -53,11 +57,13 @@ func NewSession(l *library.Library, into string, lasting bool) *Session {
 	groups := slices.Clone(l.Groups)
 	slices.SortStableFunc(groups, func(a, b *library.Group) int { return cmp.Compare(b.Spare(), a.Spare()) })
 	for _, found := range groups {
-		g := &group{id: len(s.groups)}
+		g := &group{id: len(s.groups), partial: found.Partial}
 		for _, m := range found.Members {
 			f := &file{id: len(s.files), record: m.File, group: g, Member: m, ticked: s.ticks(m)}
 			s.files = append(s.files, f)
-			s.byRecord[m.File] = f
+			if !g.partial {
+				s.byRecord[m.File] = f
+			}
 			g.files = append(g.files, f)
 		}
 		s.groups = append(s.groups, g)
@@ -72,6 +78,9 @@ func (s *Session) Moved() int { return len(slices.Concat(s.batches...)) }
 
 // locked says why a file cannot be ticked, or is empty.
 func (s *Session) locked(f *file) string {
+	if f.group.partial {
+		return "shares only a part"
+	}
 	if f.record.Where != disk.Current {
 		return "is not on disk"
 	}
@@ -92,6 +101,9 @@ func (s *Session) tick(files []*file, on bool) (*update, error) {
 func (s *Session) keep(files []*file, _ bool) (*update, error) {
 	if len(files) != 1 || !files[0].open() {
 		return nil, errNoFile
+	}
+	if files[0].group.partial {
+		return nil, errPartial
 	}
 	chosen := files[0]
 	if chosen.record.Symbolic || chosen.record.Where != disk.Current {
@@ -124,6 +136,9 @@ func (s *Session) keep(files []*file, _ bool) (*update, error) {
 func (s *Session) notCopies(files []*file, on bool) (*update, error) {
 	if len(files) == 0 {
 		return nil, errNoFile
+	}
+	if files[0].group.partial {
+		return nil, errPartial
 	}
 	g := files[0].group
 	if !on {
@@ -200,7 +215,7 @@ func (s *Session) apply(files []*file, _ bool) (*update, error) {
 func (s *Session) offers(files []*file) (offers []library.Offer, err error) {
 	going := map[*file]bool{}
 	for _, f := range files {
-		if going[f] || !f.open() || f == f.group.files[0] {
+		if going[f] || !f.open() || f == f.group.files[0] || f.group.partial {
 			return nil, errors.New("another window has changed the groups; reload the page")
 		}
 		going[f] = true

@@ -33,8 +33,9 @@ type update struct {
 }
 
 type groupView struct {
-	ID    int        `json:"id"`
-	Files []fileView `json:"files"`
+	ID      int        `json:"id"`
+	Partial bool       `json:"partial,omitempty"` // its files share only parts, and none can be moved
+	Files   []fileView `json:"files"`
 }
 
 type fileView struct {
@@ -48,10 +49,10 @@ type fileView struct {
 	Spare    int64  `json:"spare"`
 	Modified string `json:"modified,omitempty"`
 
-	Keeper  *int   `json:"keeper,omitempty"` // that holds all of it
-	Reason  string `json:"reason,omitempty"`
-	Locked  string `json:"locked,omitempty"`
-	Outline string `json:"outline,omitempty"` // of the part that it shares, as SVG's points
+	Keeper   *int     `json:"keeper,omitempty"` // that holds all of it
+	Reason   string   `json:"reason,omitempty"`
+	Locked   string   `json:"locked,omitempty"`
+	Outlines []string `json:"outlines,omitempty"` // of the parts that it shares, as SVG's points
 
 	Ticked    bool `json:"ticked,omitempty"`
 	Moved     bool `json:"moved,omitempty"`
@@ -90,7 +91,7 @@ func (s *Session) updateOf(files []*file) *update {
 }
 
 func (s *Session) viewOfGroup(g *group) groupView {
-	view := groupView{ID: g.id}
+	view := groupView{ID: g.id, Partial: g.partial}
 	for _, f := range g.files {
 		view.Files = append(view.Files, s.viewOf(f))
 	}
@@ -102,7 +103,7 @@ func (s *Session) viewOf(f *file) fileView {
 	view := fileView{
 		ID: f.id, Folder: console.Plain(filepath.Dir(r.Key)), Name: console.Plain(filepath.Base(r.Key)),
 		Format: r.Format, Width: r.Width, Height: r.Height, Size: r.Size, Spare: r.Spare,
-		Reason: f.Reason, Locked: s.locked(f), Outline: page.Outline(f.Match.Query),
+		Reason: f.Reason, Locked: s.locked(f), Outlines: f.outlines(),
 		Ticked: f.ticked, Moved: f.moved, Dismissed: f.dismissed != nil,
 	}
 	if !r.ModTime.IsZero() {
@@ -112,6 +113,19 @@ func (s *Session) viewOf(f *file) fileView {
 		view.Keeper = &s.byRecord[f.Keeper].id
 	}
 	return view
+}
+
+func (f *file) outlines() (outlines []string) {
+	if !f.group.partial {
+		return slices.DeleteFunc([]string{page.Outline(f.Match.Query)}, func(points string) bool { return points == "" })
+	}
+	if f.Match.Part != nil {
+		return []string{page.Polygon(f.Match.Part.Query)}
+	}
+	for _, other := range f.group.files[1:] {
+		outlines = append(outlines, page.Polygon(other.Match.Part.Stored))
+	}
+	return outlines
 }
 
 // A folder mirrors another if at least this many of its pictures, and half of them, are

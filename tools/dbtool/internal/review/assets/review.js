@@ -94,12 +94,12 @@ function drawGroup(group) {
   const files = expanded.has(group.id) ? group.files : group.files.slice(0, filesAtFirst);
   const going = group.files.filter(file => file.ticked);
   const [keeper, ...rest] = group.files;
-  const title = [count(group.files.length, "file"), going.length && `${going.length} ticked, ${size(total(going))}`];
+  const title = [count(group.files.length, "file"), group.partial && "they share only parts", going.length && `${going.length} ticked, ${size(total(going))}`];
   return element("section", {id: `group-${group.id}`},
     element("nav", {},
       element("h2", {}, `${group.id + 1}. ${title.filter(Boolean).join("; ")}`),
       going.length > 1 && button("Untick all", () => send("tick", going, false)),
-      (keeper.dismissed || rest.some(isOpen)) && button(keeper.dismissed ? "They are copies" : "Not copies", () => dismiss(keeper)),
+      !group.partial && (keeper.dismissed || rest.some(isOpen)) && button(keeper.dismissed ? "They are copies" : "Not copies", () => dismiss(keeper)),
       files.length < group.files.length && button(`Show all ${group.files.length}`, () => expand(group))),
     element("div", {className: "files"}, ...files.map(file => drawFile(file, group))));
 }
@@ -117,13 +117,13 @@ function drawFile(file, group) {
   const open = () => compareFile(file, group);
   const card = element("article", {id: `file-${file.id}`, className: "card", tabIndex: -1},
     drawRole(file, leads),
-    element("div", {className: "frame", onclick: open}, picture, file.outline && drawOutline(file)),
+    element("div", {className: "frame", onclick: open}, picture, ...(file.outlines ?? []).map(points => drawOutline(file, points))),
     ...lines,
     drawReason(file, group),
     element("nav", {},
       !leads && isOpen(file) && button("Compare", open),
-      !leads && isOpen(file) && button("Keep this", () => send("keep", [file])),
-      !leads && !file.moved && !keeper.dismissed && (group.files.length > 2 || file.dismissed) &&
+      !leads && !group.partial && isOpen(file) && button("Keep this", () => send("keep", [file])),
+      !leads && !group.partial && !file.moved && !keeper.dismissed && (group.files.length > 2 || file.dismissed) &&
         button(file.dismissed ? "It is a copy" : "Not a copy", () => dismiss(file))));
   card.classList.toggle("keeper", leads);
   card.classList.toggle("ticked", Boolean(file.ticked));
@@ -152,11 +152,11 @@ function drawReason(file, group) {
 }
 
 // drawOutline takes points that are fractions of the picture.
-function drawOutline(file) {
+function drawOutline(file, points) {
   const [svg, polygon] = ["svg", "polygon"].map(tag => document.createElementNS("http://www.w3.org/2000/svg", tag));
   svg.setAttribute("viewBox", `0 0 ${file.width} ${file.height}`);
   polygon.setAttribute("transform", `scale(${file.width} ${file.height})`);
-  polygon.setAttribute("points", file.outline);
+  polygon.setAttribute("points", points);
   svg.append(polygon);
   return svg;
 }
