@@ -22,13 +22,10 @@ type differences struct {
 
 func (s *Session) differences(r *http.Request) (*differences, error) {
 	ctx := r.Context()
-	first, a, errA := s.read(r, "file")
+	_, a, errA := s.read(r, "file")
 	_, b, errB := s.read(r, "other")
 	if err := cmp.Or(errA, errB); err != nil {
 		return nil, err
-	}
-	if first.group.partial {
-		return &differences{Verdict: "They share only the part that is outlined in their group."}, nil
 	}
 	store := s.library.Store
 	confirmation, err := store.ConfirmContext(ctx, a, b)
@@ -49,6 +46,9 @@ func (s *Session) differences(r *http.Request) (*differences, error) {
 	match, err := align(images[0], images[1])
 	if err != nil {
 		return nil, err
+	}
+	if s.library.Partial && match.Distance > max(s.library.Threshold, db.Edited) {
+		return &differences{Verdict: "They share only the part that is outlined in their group."}, nil
 	}
 	sides := [2]side{{part: match.Query}, {part: match.Stored}}
 	// Both are drawn so that the shared part has as many pixels as in the smaller.
