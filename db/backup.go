@@ -10,6 +10,7 @@ import (
 	"github.com/axialdb/axialdb/db/internal/archive"
 	"github.com/axialdb/axialdb/db/internal/badger"
 	"github.com/axialdb/axialdb/db/internal/commit"
+	"github.com/axialdb/axialdb/db/internal/hook"
 	"github.com/axialdb/axialdb/db/internal/verify"
 )
 
@@ -35,14 +36,23 @@ func Salvage(ctx context.Context, from, to string) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
+	return damaged.salvage(ctx, to)
+}
+
+func init() {
+	hook.Salvage = func(ctx context.Context, damaged any, to string) (any, error) { return damaged.(*DB).salvage(ctx, to) }
+}
+
+// salvage closes the store.
+func (db *DB) salvage(ctx context.Context, to string) (Report, error) {
 	var report verify.Report
-	err = damaged.set.View(ctx, func(s *commit.Snapshot) error {
+	err := db.set.View(ctx, func(s *commit.Snapshot) error {
 		return inNewFolder(to, func(stage stager) (err error) {
 			report, err = archive.Salvage(ctx, s, stage)
 			return err
 		})
 	})
-	if err := errors.Join(err, damaged.Close()); err != nil {
+	if err := errors.Join(err, db.Close()); err != nil {
 		return Report{}, err
 	}
 	err = report.Err()

@@ -107,6 +107,19 @@ func Restore(ctx context.Context, url string, r io.Reader, options *Options) err
 	})
 }
 
+// Salvage is [db.Salvage] for a shared store that still opens, such as one whose bucket has
+// lost files. The new store is in a folder.
+func Salvage(ctx context.Context, url, dir string, options *Options) (db.Report, error) {
+	reading := *cmp.Or(options, new(Options))
+	reading.ReadOnly = true
+	damaged, err := Open(ctx, url, &reading)
+	if err != nil {
+		return db.Report{}, err
+	}
+	report, err := hook.Salvage(ctx, damaged, dir)
+	return report.(db.Report), err
+}
+
 // Name returns a URL as errors and logs show it, without its password.
 func Name(url string) string {
 	_, name, err := configure(url, new(Options))

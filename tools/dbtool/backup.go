@@ -45,8 +45,8 @@ func (a *app) restoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "restore --db DIR FILE",
 		Short: "Make a new store from a backup",
-		Long: `Make a store from FILE, or from standard input if FILE is "-". DIR must be missing
-or empty. A damaged or cut-off backup is refused, and leaves no store.`,
+		Long: `Make a store from FILE, or from standard input if FILE is "-". DIR, or the schema of a
+URL, must be missing or empty. A damaged or cut-off backup is refused, and leaves no store.`,
 		Example: "  dbtool restore --db restored.db photos.backup",
 		Args:    cobra.ExactArgs(1),
 	}
@@ -57,6 +57,6 @@ or empty. A damaged or cut-off backup is refused, and leaves no store.`,
 				return err
 			}
 		}
-		return errors.Join(db.Restore(a.ctx, a.dir, in), in.Close())
+		return errors.Join(a.restoreStore(in), in.Close())
 	})
 }

@@ -82,7 +82,7 @@ full resolution. Above it, a group can hold pictures that differ.`,
 	cmd.RunE = func(_ *cobra.Command, paths []string) error {
 		onlyCopies := *copies || a.Null
 		switch {
-		case a.dir == "" && len(paths) == 0:
+		case !a.given() && len(paths) == 0:
 			return errors.New("give --db or a PATH")
 		case onlyCopies && g.AllPairs:
 			return errors.New("--pairs has no keepers, so it cannot go with --copies or -0")

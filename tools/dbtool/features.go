@@ -59,7 +59,7 @@ It helps to choose a threshold. With --json, the counts are printed too.`,
 			a.started = true
 			return nil
 		}
-		if *plotted == "" || len(args) != 1 || a.dir == "" {
+		if *plotted == "" || len(args) != 1 || !a.given() {
 			return errors.New("to plot, give --db DIR --plot FEATURE FILE")
 		}
 		if err := checkFeature(*plotted); err != nil {

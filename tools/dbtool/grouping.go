@@ -60,7 +60,7 @@ func (g *grouping) setPaths(paths []string) (err error) {
 func (g *grouping) find(use func(*library.Library) error) (found *library.Library, err error) {
 	g.trustThumbnails()
 	roots := slices.Concat(g.Paths, g.Keep)
-	temporary := g.dir == ""
+	temporary := !g.given()
 	open := g.withStore
 	switch {
 	case temporary:

@@ -36,6 +36,7 @@ func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	a := &app{ctx: ctx, Console: console.New(), memory: defaultMemory}
+	a.Censor = func(message string) string { return withoutURLs(message, os.Args[1:]) }
 	disarm := context.AfterFunc(ctx, func() {
 		stop() // a second signal kills
 		a.exitAfterGrace()
@@ -88,7 +89,7 @@ an image; and 2 for wrong usage.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.PersistentFlags().StringVar(&a.dir, "db", "", "the store is in the folder `DIR`")
+	root.PersistentFlags().Var(&a.place, "db", "the store is in the folder `DIR`, or at a URL postgres://...")
 	root.PersistentFlags().BoolVar(&a.JSON, "json", false, "print JSON Lines")
 	root.PersistentFlags().DurationVar(&a.options.LockWait, "wait", 0, "wait for a store that is in use, for up to a `TIME` such as 30s")
 	_ = root.MarkPersistentFlagDirname("db")
@@ -123,7 +124,7 @@ type app struct {
 	ctx     context.Context
 	started bool // from then on, an error is not one of usage
 
-	dir     string
+	place
 	html    string
 	exclude walk.Globs
 	options db.Options
@@ -136,8 +137,8 @@ type app struct {
 // action gives a command its work, which needs --db.
 func (a *app) action(cmd *cobra.Command, do func(args []string) error) *cobra.Command {
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		if a.dir == "" {
-			return errors.New("--db must name the store's folder")
+		if !a.given() {
+			return errors.New("--db must name the store's folder or URL")
 		}
 		if err := a.start(); err != nil {
 			return err
@@ -180,7 +181,7 @@ func (a *app) withTemporaryStore(use func(*db.DB) error) error {
 // withStore is the one place where a store is opened.
 func (a *app) withStore(use func(*db.DB) error) error {
 	a.options.WorkMemory = a.memory.forWork()
-	store, err := db.Open(a.dir, &a.options)
+	store, err := a.openStore()
 	if err != nil {
 		return err
 	}

@@ -79,7 +79,7 @@ func (g *grouping) review(into string, port int) error {
 		return err
 	}
 	defer server.Close()
-	lasting := g.dir != ""
+	lasting := g.given()
 	_, err = g.find(func(l *library.Library) error {
 		session := review.NewSession(l, into, lasting)
 		g.Result(reviewRow{server.URL}, "%s\nopen this address, and press Ctrl-C here when you are done:\n%s", summarise(l), server.URL)

@@ -103,7 +103,7 @@ are missing. The old store is not changed. If any image is lost, the exit status
 		Args:    cobra.ExactArgs(1),
 	}
 	return a.action(cmd, func(args []string) error {
-		report, err := db.Salvage(a.ctx, a.dir, args[0])
+		report, err := a.salvageStore(args[0])
 		return a.printReport("saved", report, 0, err)
 	})
 }

@@ -33,8 +33,16 @@ func (p *Pipeline) Maintain(ctx context.Context, task engine.Task, work func(con
 	return err
 }
 
-// timelineKey gives the timeline on which some work began. What it has derived is of no use on another.
 type timelineKey struct{}
+
+// OnTimeline returns a context with which Amend fails once the engine has left the
+// snapshot's timeline. What was derived on that is wrong on another.
+func (s *Snapshot) OnTimeline(ctx context.Context) context.Context {
+	if ctx.Value(timelineKey{}) != nil {
+		return ctx
+	}
+	return context.WithValue(ctx, timelineKey{}, s.point.Timeline)
+}
 
 var errTimeline = fmt.Errorf("%w: the database has lost commits meanwhile; run it again", fault.ErrExpired)
 
@@ -46,7 +54,7 @@ func (p *Pipeline) underLease(ctx context.Context, task engine.Task, work func(c
 	defer release()
 	err = p.Refresh(leased) // to see what the last holder did
 	if err == nil {
-		err = work(context.WithValue(leased, timelineKey{}, p.Current().point.Timeline))
+		err = work(p.Current().OnTimeline(leased))
 	}
 	if err != nil && leased.Err() != nil && ctx.Err() == nil {
 		return context.Cause(leased)

@@ -10,6 +10,7 @@ import (
 	"github.com/axialdb/axialdb/db/internal/fault"
 	"github.com/axialdb/axialdb/db/internal/records"
 	"github.com/axialdb/axialdb/index/feature"
+	"github.com/axialdb/axialdb/index/local"
 )
 
 // Validation against other processes has two steps. The first looks at the keys that
@@ -35,6 +36,7 @@ type Outline struct {
 	of         *others
 	signatures []feature.Signature
 	builtin    [][]byte
+	local      *local.Features
 }
 
 // Signatures returns the image's, or nil if they cannot be read.
@@ -54,6 +56,15 @@ func (o *Outline) Builtin() [][]byte {
 		o.builtin = member.Values
 	}
 	return o.builtin
+}
+
+// Local returns the image's local features, or nil if they are not stored or cannot be read.
+func (o *Outline) Local() *local.Features {
+	if o.local == nil {
+		record, _ := o.of.reader.Part(o.Entry, records.Local)
+		o.local, _ = local.DecodeFeatures(record)
+	}
+	return o.local
 }
 
 // change reads all that the second step needs.

@@ -61,6 +61,9 @@ func (set *Set) Under(ctx context.Context, s *commit.Snapshot, prefix string, mo
 	return list.ids
 }
 
+// Listed reports whether a prefix has been listed, so that Under has little to read.
+func (set *Set) Listed(prefix string) bool { return set.prefixes.get(prefix) != nil }
+
 // at returns a list that serves a head, or nil if listing the prefix anew is better.
 func (l *prefixList) at(reader records.Reader, prefix string, head *codec.Head) *prefixList {
 	if l == nil || l.cut || l.timeline != reader.Timeline() || head.Commit < l.first {

@@ -104,7 +104,7 @@ func (set *Set) checkpoint(ctx context.Context, followers []commit.Follower, urg
 		at = s.Head.Commit
 		needless = s.Head.Commit
 		for _, f := range followers {
-			needs, err := f.Checkpoint(ctx, s, urgency)
+			needs, err := f.Checkpoint(s.OnTimeline(ctx), s, urgency)
 			if err != nil {
 				return err
 			}

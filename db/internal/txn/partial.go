@@ -146,6 +146,14 @@ func (p *parts) test(put commit.Change) (Match, bool) {
 	return Prove(c, put.Image.Raster)
 }
 
+func (p *parts) least(put *commit.Outline) (float64, bool) {
+	if _, mayBeCopy := p.copies.least(put); mayBeCopy || put.Local() == nil {
+		return 0, true
+	}
+	_, isCandidate := p.local.Candidate(put.Local())
+	return feature.Edited, isCandidate
+}
+
 // localOnceStored returns the features that one of the transaction's puts will have. It
 // may have no file in hand, and yet keep one that is stored.
 func (tx *Txn) localOnceStored(w *commit.Write) (*local.Features, error) {

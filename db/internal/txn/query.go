@@ -133,9 +133,16 @@ func (c *layers) stored(tx *Txn, s *search) (matches []Match, err error) {
 		return nil, err
 	}
 	images := int(tx.snapshot.Head.Images)
-	among := tx.among(s, images)
-	if among != nil {
-		images = min(images, len(among))
+	var among []uint64
+	narrow := func() {
+		among = tx.among(s, images)
+		if among != nil {
+			images = min(images, len(among))
+		}
+	}
+	putOff := tx.amongIsSlow(s)
+	if !putOff {
+		narrow()
 	}
 	ordered, err := c.plan(tx, float64(images))
 	if err != nil {
@@ -148,6 +155,12 @@ func (c *layers) stored(tx *Txn, s *search) (matches []Match, err error) {
 	}
 	for keep = min(keep, images); ; keep = min(keepGrowth*keep, images) {
 		hits, work := table.Query(tx.ctx, ordered, keep, among)
+		if putOff && len(hits) > candidatesAtOnce {
+			putOff = false
+			narrow()
+			keep = min(keep, images)
+			hits, work = table.Query(tx.ctx, ordered, keep, among)
+		}
 		tx.set.Costs.Observe(ordered, work)
 		c.Explanation.note(work)
 		last := keep == 0 || keep == images || len(hits) < keep

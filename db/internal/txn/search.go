@@ -54,16 +54,26 @@ func (s *Scope) wants(key string, metadata []byte) bool {
 // among returns in order at least the IDs that the scope's prefixes allow. It returns nil
 // if there is no prefix, or they are more than most.
 func (tx *Txn) among(s *search, most int) []uint64 {
-	var longest string
+	prefix := s.longestPrefix()
+	if prefix == "" {
+		return nil
+	}
+	return tx.set.Under(tx.ctx, tx.snapshot, prefix, most)
+}
+
+func (s *Scope) longestPrefix() (longest string) {
 	for _, prefix := range s.Prefixes {
 		if len(prefix) > len(longest) {
 			longest = prefix
 		}
 	}
-	if longest == "" {
-		return nil
-	}
-	return tx.set.Under(tx.ctx, tx.snapshot, longest, most)
+	return longest
+}
+
+// amongIsSlow reports whether among would take round trips, which are worth it only to a
+// search that has more candidates than one round trip reads.
+func (tx *Txn) amongIsSlow(s *search) bool {
+	return tx.set.Shared != nil && s.longestPrefix() != "" && !tx.set.Listed(s.longestPrefix())
 }
 
 // CheckThreshold fails for one that is not a distance.

@@ -65,7 +65,7 @@ const firstFew = 2
 
 func (c *copies) stored(tx *Txn, s *search) ([]Match, error) {
 	enough := 0
-	if s.Any {
+	if s.Any && tx.set.Shared == nil { // where asking twice costs no round trip
 		enough = firstFew
 	}
 	candidates, err := c.candidates(tx, s, enough)
@@ -95,13 +95,22 @@ func (c *copies) among(tx *Txn, s *search, candidates []uint64) (matches []Match
 	if s.Any {
 		step = 1
 	}
-	for ; len(candidates) > 0; step = min(4*step, candidatesAtOnce) {
-		ids := candidates[:min(step, len(candidates))]
-		candidates = candidates[len(ids):]
-		admitted, err := tx.admit(s, ids, true)
-		if err != nil {
-			return nil, err
+	var ready []records.Labelled // admitted, and not yet compared
+	for ; len(candidates)+len(ready) > 0; step = min(4*step, candidatesAtOnce) {
+		if len(ready) == 0 {
+			count := step
+			if tx.set.Shared != nil { // where each call is a round trip
+				count = candidatesAtOnce
+			}
+			ids := candidates[:min(count, len(candidates))]
+			candidates = candidates[len(ids):]
+			ready, err = tx.admit(s, ids, true)
+			if err != nil {
+				return nil, err
+			}
 		}
+		admitted := ready[:min(step, len(ready))]
+		ready = ready[len(admitted):]
 		found, err := tx.compareAll(s, admitted, func(_ uint64, r *raster.Raster) (Match, bool) { return Compare(c.query, r, threshold) })
 		if err != nil {
 			return nil, err
@@ -125,10 +134,16 @@ func (c *copies) candidates(tx *Txn, s *search, enough int) (ids []uint64, err e
 	if err != nil {
 		return nil, err
 	}
-	if among := tx.among(s, int(tx.snapshot.Head.Images)/index.SparseShare+1); among != nil {
-		ids = columns.SearchAmong(c.probes, among)
-	} else {
+	searched := tx.amongIsSlow(s)
+	if searched {
 		ids = columns.SearchSome(tx.ctx, c.probes, enough)
+	}
+	if !searched || len(ids) > candidatesAtOnce {
+		if among := tx.among(s, int(tx.snapshot.Head.Images)/index.SparseShare+1); among != nil {
+			ids = columns.SearchAmong(c.probes, among)
+		} else if !searched {
+			ids = columns.SearchSome(tx.ctx, c.probes, enough)
+		}
 	}
 	stale, err := tx.set.StaleOfFile(tx.ctx, tx.snapshot, c.hash)
 	for _, id := range stale {

@@ -71,10 +71,11 @@ func Open(address, folder string, timeout time.Duration) (*Bucket, error) {
 		return nil, err
 	}
 	client, err := minio.New(endpoint.Host, &minio.Options{
-		Creds:     credentials.NewChainCredentials([]credentials.Provider{new(credentials.EnvAWS), new(credentials.FileAWSCredentials)}),
-		Region:    cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
-		Secure:    secure,
-		Transport: transport,
+		Creds:      credentials.NewChainCredentials([]credentials.Provider{new(credentials.EnvAWS), new(credentials.FileAWSCredentials)}),
+		Region:     cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
+		Secure:     secure,
+		Transport:  transport,
+		MaxRetries: clientTries,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("%w: AWS_ENDPOINT_URL: %w", fault.ErrInvalidArgument, err)
@@ -88,11 +89,32 @@ func (b *Bucket) Close() { b.transport.CloseIdleConnections() }
 // slowestLink, in bytes a second, gives a large object more time than the timeout.
 const slowestLink = 256 << 10
 
-// request runs one request, which the client retries, for an object of some size.
-func (b *Bucket) request(ctx context.Context, size int, do func(context.Context) error) error {
+// clientTries is how often the client sends a request by itself, within about a second.
+const clientTries = 3
+
+// once runs a request for an object of some size.
+func (b *Bucket) once(ctx context.Context, size int, do func(context.Context) error) error {
 	timed, cancel := context.WithTimeout(ctx, b.timeout+time.Duration(size/slowestLink)*time.Second)
 	defer cancel()
 	return b.explain(ctx, do(timed))
+}
+
+// retryWait is the pause between calls of once.
+const retryWait = 100 * time.Millisecond
+
+// request repeats once until the timeout, while the bucket is unavailable.
+func (b *Bucket) request(ctx context.Context, size int, do func(context.Context) error) error {
+	for start := time.Now(); ; {
+		err := b.once(ctx, size, do)
+		if !errors.Is(err, fault.ErrUnavailable) || time.Since(start) > b.timeout {
+			return err
+		}
+		select {
+		case <-time.After(retryWait):
+		case <-ctx.Done():
+			return fmt.Errorf("%w: %w", ctx.Err(), err)
+		}
+	}
 }
 
 func (b *Bucket) explain(ctx context.Context, err error) error {
@@ -128,34 +150,27 @@ func (b *Bucket) Put(ctx context.Context, id string, body []byte) error {
 	})
 }
 
-// readTries allows for a connection that is cut within an object, which the client
-// does not retry.
-const readTries = 3
-
 // Append appends an object to some bytes. It reads no more than a byte past the size
 // that the object should have.
-func (b *Bucket) Append(ctx context.Context, to []byte, id string, size int) ([]byte, error) {
-	var whole *bytes.Buffer
-	err := b.request(ctx, size, func(ctx context.Context) (err error) {
-		for range readTries {
-			var body io.ReadCloser
-			body, _, _, err = minio.Core{Client: b.client}.GetObject(ctx, b.name, b.prefix+id, minio.GetObjectOptions{})
-			if err != nil {
-				return err
-			}
-			whole = bytes.NewBuffer(append(make([]byte, 0, len(to)+size+bytes.MinRead), to...))
-			_, err = whole.ReadFrom(io.LimitReader(body, int64(size)+1))
-			_ = body.Close() // it was only read
-			if err == nil {
-				break
-			}
-		}
+func (b *Bucket) Append(ctx context.Context, to []byte, id string, size int) (whole []byte, err error) {
+	err = b.request(ctx, size, func(ctx context.Context) (err error) {
+		whole, err = b.append(ctx, to, id, size)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	return whole.Bytes(), nil
+	return whole, nil
+}
+
+func (b *Bucket) append(ctx context.Context, to []byte, id string, size int) ([]byte, error) {
+	body, _, _, err := minio.Core{Client: b.client}.GetObject(ctx, b.name, b.prefix+id, minio.GetObjectOptions{})
+	if err != nil {
+		return nil, err
+	}
+	whole := bytes.NewBuffer(append(make([]byte, 0, len(to)+size+bytes.MinRead), to...))
+	_, err = whole.ReadFrom(io.LimitReader(body, int64(size)+1))
+	return whole.Bytes(), errors.Join(err, body.Close())
 }
 
 // An Object is one that is listed, or one of its versions.
@@ -172,7 +187,7 @@ func (b *Bucket) Remove(ctx context.Context, o Object) error {
 // KeepsVersions reports whether the bucket says that it keeps, or once kept, the
 // objects that are removed.
 func (b *Bucket) KeepsVersions(ctx context.Context) (keeps bool) {
-	_ = b.request(ctx, 0, func(ctx context.Context) error { // not every server or key can tell
+	_ = b.once(ctx, 0, func(ctx context.Context) error { // not every server or key can tell
 		config, err := b.client.GetBucketVersioning(ctx, b.name)
 		keeps = config.Enabled() || config.Suspended()
 		return err
@@ -200,14 +215,27 @@ func (b *Bucket) List(ctx context.Context, versions bool) iter.Seq2[Object, erro
 // same name at another endpoint would look like a store that has lost its files.
 const Marker = "AXIALDB"
 
-// Mark writes the marker.
+const markerText = "This folder holds the files of an axialdb store.\n"
+
+func (b *Bucket) readMarker(ctx context.Context) error {
+	return b.once(ctx, 0, func(ctx context.Context) error {
+		_, err := b.append(ctx, nil, Marker, len(markerText))
+		return err
+	})
+}
+
+// Mark writes the marker. It reads first, as some servers would make a missing bucket
+// on a write, and so hide a misspelt name.
 func (b *Bucket) Mark(ctx context.Context) error {
-	return b.Put(ctx, Marker, []byte("This folder holds the files of an axialdb store.\n"))
+	if err := fault.Ignore(b.readMarker(ctx), ErrNoObject); err != nil {
+		return err
+	}
+	return b.Put(ctx, Marker, []byte(markerText))
 }
 
 // Check fails unless this is the store's bucket, and it can be read.
 func (b *Bucket) Check(ctx context.Context) error {
-	_, err := b.Append(ctx, nil, Marker, 0)
+	err := b.readMarker(ctx)
 	if errors.Is(err, ErrNoObject) {
 		return fmt.Errorf("bucket %q at %s is not this store's, as it lacks %s: set AWS_ENDPOINT_URL to where the store's is",
 			b.name, b.client.EndpointURL().Host, b.prefix+Marker)

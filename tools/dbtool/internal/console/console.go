@@ -25,9 +25,15 @@ type Console struct {
 	JSON, Null bool
 	Skipped    atomic.Bool
 
+	// Censor, if not nil, takes out of each message what must not be shown.
+	Censor func(message string) string
+
 	mu  sync.Mutex
 	out *bufio.Writer // keeps its first error for flush
 	bar *progressbar.ProgressBar
+
+	loading     *progressbar.ProgressBar
+	loadingSaid time.Time
 }
 
 // New prints to standard output and standard error.
@@ -91,7 +97,11 @@ func (c *Console) Warn(format string, args ...any) {
 // note is warn for a caller that has the lock.
 func (c *Console) note(format string, args ...any) {
 	c.clearBar()
-	for line := range strings.Lines(fmt.Sprintf(format, args...)) {
+	message := fmt.Sprintf(format, args...)
+	if c.Censor != nil {
+		message = c.Censor(message)
+	}
+	for line := range strings.Lines(message) {
 		if line = strings.TrimSpace(line); line != "" {
 			fmt.Fprintln(os.Stderr, "dbtool:", Plain(line))
 		}
@@ -121,10 +131,7 @@ func (c *Console) Progress(what string) (report func(done, total int), end func(
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if c.bar == nil {
-			c.bar = progressbar.NewOptions(max(total, 1),
-				progressbar.OptionSetDescription(what), progressbar.OptionSetWriter(os.Stderr),
-				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionShowCount(),
-				progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(24), progressbar.OptionSetRenderBlankState(true))
+			c.bar = newBar(what, total)
 		}
 		_ = c.bar.Set(done)
 	}
@@ -133,6 +140,35 @@ func (c *Console) Progress(what string) (report func(done, total int), end func(
 		defer c.mu.Unlock()
 		c.clearBar()
 		c.bar = nil
+	}
+}
+
+func newBar(what string, total int) *progressbar.ProgressBar {
+	return progressbar.NewOptions(max(total, 1),
+		progressbar.OptionSetDescription(what), progressbar.OptionSetWriter(os.Stderr),
+		progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionShowCount(),
+		progressbar.OptionClearOnFinish(), progressbar.OptionSetWidth(24), progressbar.OptionSetRenderBlankState(true))
+}
+
+// Loading shows how far the load of an index has come, which any command may wait for.
+// Without a terminal it prints a line for each second that the load takes.
+func (c *Console) Loading(done, total int) {
+	const what = "loading the index"
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case isTerminal(os.Stderr):
+		if c.loading == nil || c.loading.GetMax() != total || c.loading.IsFinished() {
+			c.loading = newBar(what, total)
+		}
+		_ = c.loading.Set(done)
+	case done == total:
+		c.loadingSaid = time.Time{}
+	case c.loadingSaid.IsZero():
+		c.loadingSaid = time.Now()
+	case time.Since(c.loadingSaid) > time.Second:
+		c.loadingSaid = time.Now()
+		c.note("%s: %d of %d images", what, done, total)
 	}
 }
 
