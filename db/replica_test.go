@@ -241,25 +241,22 @@ func (n *Node) Conflicts(_ bool, conflicts *int64) error {
 
 // Next runs the kill test's next transaction, and returns its number.
 func (n *Node) Next(_ bool, number *int) error {
-	file := func(i int) *db.Image { return n.image(fmt.Sprint("kill ", i), func() []byte { return killFile(i) }) }
 	return n.store.Update(context.Background(), func(tx *db.Txn) error {
-		last, err := tx.Stat("last")
+		last, err := tx.Value("last")
 		if err := fault.Ignore(err, db.ErrNotFound); err != nil {
 			return err
 		}
-		*number, _ = strconv.Atoi(string(last.Metadata))
+		*number, _ = strconv.Atoi(string(last))
 		*number++
+		err = tx.PutValue("last", []byte(strconv.Itoa(*number)))
 		for key, photo := range killWrites(*number) {
 			if photo >= killPhotos {
-				err = tx.Delete(key)
+				err = errors.Join(err, tx.Delete(key))
 			} else {
-				err = tx.Put(key, file(photo))
-			}
-			if err != nil {
-				return err
+				err = errors.Join(err, tx.Put(key, killImages()[photo]))
 			}
 		}
-		return tx.Put("last", file(killPhotos).WithMetadata([]byte(strconv.Itoa(*number))))
+		return err
 	})
 }
 

@@ -6,11 +6,11 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"net/rpc"
 	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -193,7 +193,6 @@ func TestSharedKills(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 1))
 		replicas := startReplicas(t, place, 8)
 		store := openShared(t, place, &db.Options{Witnesses: 8})
-		state := map[string]int{}
 		acknowledged := map[int]bool{}
 		applied := 0
 		for round := range scaled("AXIALDB_KILLS", 4) {
@@ -208,18 +207,7 @@ func TestSharedKills(t *testing.T) {
 			}
 			replicas[victim] = startReplica(t, place, 8)
 
-			check(t, store.View(t.Context(), func(tx *db.Txn) error { // the victim's last commit may yet arrive
-				last := must(strconv.Atoi(string(must(tx.Stat("last")).Metadata)))
-				if highest := slices.Max(slices.Collect(maps.Keys(acknowledged))); last < highest {
-					t.Fatalf("round %d: transaction %d was acknowledged, and the store ends at %d", round, highest, last)
-				}
-				for ; applied < last; applied++ {
-					maps.Copy(state, killWrites(applied+1))
-					maps.DeleteFunc(state, func(_ string, photo int) bool { return photo >= killPhotos })
-				}
-				wantKillState(t, store, tx, state, rng.IntN(killPhotos))
-				return nil
-			}))
+			applied = wantTransactions(t, fmt.Sprint("round ", round), store, slices.Max(slices.Collect(maps.Keys(acknowledged))))
 			must(store.Verify(t.Context()))
 		}
 		t.Logf("%d transactions, of which %d were acknowledged", applied, len(acknowledged))
@@ -257,25 +245,6 @@ func writeAndKill(t *testing.T, replicas []*replica, victim int, chore string, d
 	killed.Store(true)
 	replicas[victim].kill()
 	check(t, writers.Wait())
-	return slices.Concat(numbers...)
-}
-
-func wantKillState(t *testing.T, store *db.DB, tx *db.Txn, state map[string]int, query int) {
-	t.Helper()
-	want := slices.Sorted(maps.Keys(state))
-	if got := must(keysIn(tx, "image/")); !slices.Equal(got, want) {
-		t.Fatalf("the store has %v, want %v", got, want)
-	}
-	var copies []string
-	for _, key := range want {
-		if !bytes.Equal(must(tx.Get(key)).Bytes(), killFile(state[key])) {
-			t.Fatalf("%s has the wrong bytes", key)
-		}
-		if state[key] == query {
-			copies = append(copies, key)
-		}
-	}
-	if got := keysOf(must(tx.Similar(must(store.Decode(photo(query))), db.Edited))); !slices.Equal(got, copies) {
-		t.Fatalf("found %v, want %v", got, copies)
-	}
+	last := tell[int](t, replicas[(victim+1)%len(replicas)], "Next", true) // after any that the victim had sent
+	return append(slices.Concat(numbers...), last)
 }
