@@ -154,7 +154,12 @@ func (w workshop) convert(name string, args ...string) string {
 
 // export returns a file and its export to sRGB, which has no profile.
 func (w workshop) export(original string) (a, b []byte) {
-	a, b = read(original, w.convert("export.jpg", original, "-profile", w.write("srgb.icc", imagetest.SRGB.Profile()), "+profile", "*"))
+	input := original
+	if w.format == "heic" || w.format == "avif" { // ImageMagick drops their profiles
+		input = w.prefix + "decoded.png"
+		measure.Must(run("heif-convert", original, input))
+	}
+	a, b = read(original, w.convert("export.jpg", input, "-profile", w.write("srgb.icc", imagetest.SRGB.Profile()), "+profile", "*"))
 	if measure.Must(raster.Inspect(a, raster.Limits{})).Space == 0 {
 		measure.Check(fmt.Errorf("no profile is found in %s", original))
 	}

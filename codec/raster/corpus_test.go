@@ -61,7 +61,8 @@ func TestCorpusOrientationsAgree(t *testing.T) {
 func TestCorpusReducedJPEGIsNearAFullDecode(t *testing.T) {
 	root := rastertest.Corpus(t)
 	for _, path := range append(rastertest.Files(t, root, "large"), rastertest.Files(t, root, "photos/coco")[:20]...) {
-		data := rastertest.Read(t, path)
+		// The standard library knows no profiles.
+		data := bytes.ReplaceAll(rastertest.Read(t, path), []byte("ICC_PROFILE"), []byte("ICC_IGNORED"))
 		full, err := jpeg.Decode(bytes.NewReader(data))
 		if err != nil {
 			t.Fatal(err)
