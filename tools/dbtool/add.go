@@ -91,5 +91,5 @@ func (a *app) addFlags(cmd *cobra.Command) {
 func (a *app) trustThumbnails() { a.options.Decoder = heif.DecodeByThumbnail }
 
 func (a *app) newUpdate(d *disk.Decoder) *catalogue.Update {
-	return &catalogue.Update{Decoder: d, Dir: a.dir, Exclude: a.exclude, Keeping: a.keeping}
+	return &catalogue.Update{Decoder: d, Dir: a.dir, Shared: a.url != "", Exclude: a.exclude, Keeping: a.keeping}
 }

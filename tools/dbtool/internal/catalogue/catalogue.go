@@ -47,6 +47,10 @@ type Update struct {
 	Force   bool // read unchanged files too
 	Prune   bool
 
+	// Shared says that other machines use the store, so that a key whose file is not here
+	// may be one of theirs.
+	Shared bool
+
 	// Checked are those of the paths that are to be checked against the store, such as a
 	// memory card. One that the store did not know is remembered as a guest.
 	Checked []string

@@ -92,6 +92,9 @@ func (u *Update) vanished(ctx context.Context, fresh []walk.Input) (map[[sha256.
 			if err != nil || !wanted || !disk.NamesFile(info) || u.known[info.Key].isPresent() {
 				continue
 			}
+			if u.Shared && u.known[info.Key] == nil {
+				continue
+			}
 			_, err = os.Lstat(info.Key)
 			if walk.IsGone(err) && u.absentDisk(info.Key) == "" {
 				vanished[info.SHA256] = append(vanished[info.SHA256], info)
