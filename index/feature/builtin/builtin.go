@@ -18,7 +18,7 @@ import (
 )
 
 // Version changes whenever a value, a distance or an orientation point does.
-const Version = 1
+const Version = 2
 
 // A spec defines one feature.
 type spec struct {

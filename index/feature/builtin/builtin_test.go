@@ -136,7 +136,7 @@ func TestSameOnEveryCPU(t *testing.T) {
 			}
 		}
 	}
-	const want = "1 9ebe305d9bb88fdbad2f735102f8d77ebf45f96403cc24d07b814877427c1889"
+	const want = "2 4e413743d03d0a173dfb9b9b2a86b5f59a4660af00ab6ee300e47b15dfef9e62"
 	if got := fmt.Sprintf("%d %x", Version, digest.Sum(nil)); got != want {
 		t.Errorf("version and digest are %s, want %s", got, want)
 	}
