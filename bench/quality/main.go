@@ -13,7 +13,6 @@
 package main
 
 import (
-	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -41,7 +40,7 @@ func main() {
 	var err error
 	switch {
 	case *originals < 1, flag.NArg() == 0 && !*layouts, *resaves && *figure != "":
-		err = errors.New(usage)
+		log.Fatal(usage)
 	case *layouts:
 		err = runLayouts(flag.Args(), *originals, *save)
 	case *fit != "":

@@ -36,7 +36,7 @@ type detail struct {
 // two flags with one canton show. Neither does print: receipts from one shop
 // agree in most of their lines.
 func (d *detail) score() float32 {
-	needed := max(clamp(0.85/sqrt(d.evidence+0.01), 0.33, 0.85), mul(0.91, d.page), mul(0.74, d.field))
+	needed := max(clamp(0.85/sqrt(d.evidence+0.01), 0.33, 0.85), mul(0.91, d.page), mul(0.76, d.field))
 	// Two stripes can be cut from many a flag, so with next to no evidence the
 	// overlap must be most of each picture, and nearly all of one.
 	fragment := max((1-min(d.areas[0], d.areas[1]))/0.45, (1-max(d.areas[0], d.areas[1]))/0.2)
