@@ -10,14 +10,16 @@ import (
 	"github.com/axialdb/axialdb/db"
 )
 
-// timeValues commits one value at a time, each under a new key. From 16 writers, that is
-// enough to fill the memory table.
+// timeValues commits one value at a time, each under a new key. From 16 writers, ours
+// runs until it has filled its memory table, and so pays for writing that. Plain Badger
+// is spared that, as it would take minutes.
 func timeValues() {
-	const commitsPerWriter = 2500
-	for _, c := range []struct{ writers, size int }{{1, 100}, {16, 100}, {16, 100}, {16, 1000}} {
+	const commitsPerWriter = 3000
+	const plainCommits = 3000
+	for _, c := range []struct{ writers, size int }{{1, 100}, {16, 100}, {16, 1000}} {
 		value := make([]byte, c.size)
 		measure.Must(rand.Read(value))
-		plain := plainBadger(c.writers, c.writers*commitsPerWriter, value)
+		plain := plainBadger(c.writers, plainCommits, value)
 		ours := ourValues(c.writers, c.writers*commitsPerWriter, value)
 		fmt.Printf("%2d writers of %4d bytes: plain Badger %.0f commits a second, ours %.0f: %.1fx\n", c.writers, c.size, plain, ours, ours/plain)
 	}

@@ -2,6 +2,7 @@ package badger
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/dgraph-io/badger/v4/table"
@@ -46,6 +47,10 @@ func dueMerge(all tableList) merge {
 	return m
 }
 
+// A merge that reports an error may still have replaced the manifest, which only the
+// next start finds out.
+var errAlreadyMerged = errors.New("an earlier merge has replaced the tables; try again")
+
 // mergeTables runs the merge that choose picks from the tables. Commits and reads go
 // on meanwhile.
 func (e *Engine) mergeTables(ctx context.Context, choose func(all tableList) merge) error {
@@ -77,6 +82,9 @@ func (e *Engine) mergeTables(ctx context.Context, choose func(all tableList) mer
 	return e.inTurn(ctx, func() error {
 		if err := e.ensureStarted(ctx); err != nil {
 			return err
+		}
+		if gone := m.tables.replaced(*e.tables.Load(), nil); len(gone) > 0 {
+			return errAlreadyMerged
 		}
 		output, err := w.finish(m.level)
 		if err != nil {

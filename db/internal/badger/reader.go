@@ -112,7 +112,7 @@ func (e *Engine) replay(r *reader, wals folder.Listing, last uint64) error {
 		found = all[len(all)-1].Number
 	}
 	if last != afterCrash && found != last {
-		return logfile.UnknownLayout("the logs read back to commit %d and not %d, by damage or by this", found, last)
+		return logfile.UnknownLayout("the logs that were just written end in commit %d and not %d", found, last)
 	}
 	r.recent = newSkiplist(all)
 	return nil

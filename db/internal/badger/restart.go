@@ -12,6 +12,7 @@ import (
 	"github.com/axialdb/axialdb/db/internal/badger/folder"
 	"github.com/axialdb/axialdb/db/internal/badger/logfile"
 	"github.com/axialdb/axialdb/db/internal/badger/room"
+	"github.com/axialdb/axialdb/db/internal/fault"
 )
 
 // All in this file needs the turn.
@@ -124,6 +125,10 @@ func (e *Engine) start(memTableSize int64) error {
 		return err
 	}
 	e.count(files)
+	// An earlier release does not know the note, and may have left one that is out of date.
+	if err := e.dir.Remove(noteOfTables); err != nil {
+		return err
+	}
 	if err := room.NeedDescriptors(len(files) + spareDescriptors); err != nil {
 		return err
 	}
@@ -221,8 +226,11 @@ func (e *Engine) adoptFlushedTable() error {
 	}
 	t := flushed[0]
 	err = e.dir.Read(t.File, func(data []byte) error { return checkTable(context.Background(), t.Name, data, everyBlock) })
-	if err != nil {
+	if errors.Is(err, fault.ErrCorrupt) {
 		return logfile.UnknownLayout("%s was just written, and fails our check (%v)", t.Name, err)
+	}
+	if err != nil {
+		return err
 	}
 	if err := e.dir.SyncFile(t.Name); err != nil {
 		return err
