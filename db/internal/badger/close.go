@@ -27,7 +27,7 @@ func (e *Engine) close() error {
 	// These wait for work that a cancelled call has left, and are never released.
 	ctx := context.Background()
 	_ = errors.Join(e.reclaimLock.Acquire(ctx, 1), e.tablesLock.Acquire(ctx, 1), e.turn.Acquire(ctx, 1))
-	e.sources.replace(nil)
+	e.sources.Replace(nil)
 
 	err := e.stopIfRunning()
 	if e.session != nil || e.stopping != nil {
@@ -84,7 +84,7 @@ func (e *Engine) seal() error {
 	if _, err := e.removeEmptyFiles(); err != nil {
 		return err
 	}
-	if err := e.dir.WriteSeal(e.magic, e.waste.measured()); err != nil {
+	if err := e.dir.WriteSeal(e.magic, e.waste.Measured()); err != nil {
 		return err
 	}
 	e.disk.KeepReserve(&e.head)

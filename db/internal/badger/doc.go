@@ -5,11 +5,11 @@
 // reads. It is never trusted with damaged input, with a sync, or with deciding what
 // to destroy. So it does no work in the background:
 //
-//   - We sync its logs ourselves (session.go).
+//   - We sync its logs ourselves (session.go, package mapped).
 //   - It writes a table only when we close it, and the write-ahead log stays until
 //     we have checked and synced that table (restart.go).
 //   - We merge its tables (merge.go): its own merge loses what it fails to write.
-//   - We collect its value logs (collect.go): its own collector drops what follows
+//   - We collect its value logs (package collect): its own collector drops what follows
 //     damage, and can revive deleted values.
 //   - We recover from a crash before it opens (recover.go).
 //

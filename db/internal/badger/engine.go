@@ -12,8 +12,11 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/axialdb/axialdb/codec"
+	"github.com/axialdb/axialdb/db/internal/badger/collect"
 	"github.com/axialdb/axialdb/db/internal/badger/folder"
+	"github.com/axialdb/axialdb/db/internal/badger/levels"
 	"github.com/axialdb/axialdb/db/internal/badger/room"
+	"github.com/axialdb/axialdb/db/internal/badger/serve"
 	"github.com/axialdb/axialdb/db/internal/checkpoint"
 	"github.com/axialdb/axialdb/db/internal/engine"
 	"github.com/axialdb/axialdb/db/internal/fault"
@@ -33,14 +36,14 @@ type Engine struct {
 	rescued    bool
 	damage     error // why it was rescued, unless that was asked for
 
-	sources sources
+	sources serve.Switch
 	disk    room.Disk
-	waste   waste
+	waste   collect.Waste
 	janitor janitor
 	refusal atomic.Pointer[error] // why commits are refused
 	latest  atomic.Uint64         // the last commit
 	oldest  atomic.Uint64         // no snapshot before this commit is in use
-	tables  atomic.Pointer[tableList]
+	tables  atomic.Pointer[levels.List]
 
 	closeOnce  sync.Once
 	closing    context.Context
@@ -75,12 +78,12 @@ func (e *Engine) Latest(context.Context) (engine.Point, error) {
 
 // Get implements engine.Engine.
 func (e *Engine) Get(ctx context.Context, at engine.Point, names [][]byte, use func(i int, value []byte)) error {
-	return e.sources.read(ctx, func(s source) error { return s.Get(at.Commit, names, use) })
+	return e.sources.Read(ctx, func(s serve.Source) error { return s.Get(at.Commit, names, use) })
 }
 
 // Scan implements engine.Engine.
 func (e *Engine) Scan(ctx context.Context, at engine.Point, prefix, from []byte, limit int, use func(name, value []byte)) error {
-	return e.sources.read(ctx, func(s source) error { return s.Scan(at.Commit, prefix, from, limit, use) })
+	return e.sources.Read(ctx, func(s serve.Source) error { return s.Scan(at.Commit, prefix, from, limit, use) })
 }
 
 // Hold implements engine.Engine.

@@ -15,6 +15,8 @@ import (
 
 	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db/internal/badger/folder"
+	"github.com/axialdb/axialdb/db/internal/badger/levels"
+	"github.com/axialdb/axialdb/db/internal/badger/mapped"
 	"github.com/axialdb/axialdb/db/internal/engine"
 	"github.com/axialdb/axialdb/db/internal/fault"
 	"github.com/axialdb/axialdb/db/internal/records"
@@ -142,17 +144,17 @@ func TestHeldSnapshotsOutlastRestartsAndMerges(t *testing.T) {
 		check(t, err)
 		standIn, err := e.openReader(*e.tables.Load(), everyBlock, files, e.latest.Load())
 		check(t, err)
-		e.sources.replace(standIn)
+		e.sources.Replace(standIn)
 		verify("standing in")
 		restart(t, e)
 
 		// The level is any that keeps the versions in order.
-		check(t, e.mergeTables(t.Context(), func(all tableList) merge {
-			level := []int{0, 0, 1, 3, lastLevel}[rng.IntN(5)]
+		check(t, e.mergeTables(t.Context(), func(all levels.List) levels.Merge {
+			level := []int{0, 0, 1, 3, levels.Last}[rng.IntN(5)]
 			if level == 0 {
-				return dueMerge(all)
+				return levels.MergeIfDue(all)
 			}
-			return merge{slices.DeleteFunc(slices.Clone(all), func(t listedTable) bool { return t.level > level }), level}
+			return levels.Merge{Tables: slices.DeleteFunc(slices.Clone(all), func(t levels.Table) bool { return t.Level > level }), Level: level}
 		}))
 		verify("merged")
 	}
@@ -162,7 +164,7 @@ func TestHeldSnapshotsOutlastRestartsAndMerges(t *testing.T) {
 func TestATableThatWasNotSyncedCostsNothing(t *testing.T) {
 	e := mustOpen(t, t.TempDir(), Create)
 	check(t, put(e, "key", make([]byte, 5000)))
-	e.sources.replace(nil)
+	e.sources.Replace(nil)
 	check(t, e.prepareToStop())
 	s := e.session
 	e.session = nil
@@ -236,7 +238,7 @@ func TestAnUnknownManifestIsRefusedUntouched(t *testing.T) {
 // Only Windows needs them, but a new Badger that hides them should fail here.
 func TestTheMappedLogsAreFound(t *testing.T) {
 	e := mustOpen(t, t.TempDir(), Create)
-	addresses, err := logMappings(e.session.db)
+	addresses, err := mapped.Addresses(e.session.db)
 	if err != nil || len(addresses) != 2 || addresses[0] == addresses[1] {
 		t.Fatalf("got %x, %v", addresses, err)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/axialdb/axialdb/db/internal/badger/levels"
 	"github.com/axialdb/axialdb/db/internal/fault"
 )
 
@@ -69,7 +70,7 @@ func (e *Engine) mergeIfDue(ctx context.Context) error {
 	if e.Unwritable() != nil || errors.Is(e.disk.Need(e.disk.ToMerge(0)), fault.ErrDiskFull) {
 		return nil
 	}
-	return e.mergeTables(ctx, dueMerge)
+	return e.mergeTables(ctx, levels.MergeIfDue)
 }
 
 func (e *Engine) shrinkMemTable(ctx context.Context) error {

@@ -2,12 +2,10 @@ package badger
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/options"
@@ -15,65 +13,11 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/axialdb/axialdb/db/internal/badger/folder"
+	"github.com/axialdb/axialdb/db/internal/badger/levels"
 	"github.com/axialdb/axialdb/db/internal/badger/logfile"
 	"github.com/axialdb/axialdb/db/internal/fault"
 	"github.com/axialdb/axialdb/db/internal/frame"
 )
-
-// lastLevel is the deepest of Badger's. The tables of level 0 overlap, and those of
-// each other level do not. Of one name, a deeper level holds the older versions.
-const lastLevel = 6
-
-// A listedTable is one that counts. Any other is a leftover.
-type listedTable struct {
-	folder.File
-	level int
-}
-
-// A tableList is sorted from the oldest to the newest: by level, and then by number.
-// It is never changed.
-type tableList []listedTable
-
-// replaced returns the list without some tables, and with others.
-func (l tableList) replaced(old, fresh tableList) tableList {
-	isOld := map[int]bool{}
-	for _, t := range old {
-		isOld[t.Number] = true
-	}
-	list := slices.DeleteFunc(slices.Clone(l), func(t listedTable) bool { return isOld[t.Number] })
-	list = append(list, fresh...)
-	slices.SortFunc(list, func(a, b listedTable) int { return cmp.Or(b.level-a.level, a.Number-b.Number) })
-	return list
-}
-
-func (l tableList) inLevel(level int) tableList {
-	return slices.DeleteFunc(slices.Clone(l), func(t listedTable) bool { return t.level != level })
-}
-
-func (l tableList) files() (files folder.Listing) {
-	for _, t := range l {
-		files = append(files, t.File)
-	}
-	return files
-}
-
-func (l tableList) size() int64 { return l.files().Size() }
-
-// listTables finds the files of some tables, given the level of each number.
-func listTables(files folder.Listing, levels map[int]int) (tables tableList, err error) {
-	byNumber := map[int]folder.File{}
-	for _, f := range files.Of(folder.Table) {
-		byNumber[f.Number] = f
-	}
-	for number, level := range levels {
-		f, found := byNumber[number]
-		if !found {
-			return nil, folder.Missing(folder.Table.Name(number))
-		}
-		tables = append(tables, listedTable{f, level})
-	}
-	return tables.replaced(nil, nil), nil
-}
 
 // A manifest is this header and then sets of changes:
 //
@@ -84,7 +28,7 @@ const (
 	manifestHeader = manifestMagic + "\x00\x00\x00\x08"
 )
 
-func readManifest(dir folder.Dir, files folder.Listing) (tableList, error) {
+func readManifest(dir folder.Dir, files folder.Listing) (levels.List, error) {
 	f, err := os.Open(dir.Path(folder.Manifest))
 	if err != nil {
 		return nil, err
@@ -102,21 +46,21 @@ func readManifest(dir folder.Dir, files folder.Listing) (tableList, error) {
 	if err != nil {
 		return nil, fault.Corrupt("%s: %v", folder.Manifest, err)
 	}
-	levels := map[int]int{}
+	levelOf := map[int]int{}
 	for number, t := range manifest.Tables {
-		if t.Compression != options.None || t.KeyID != 0 || t.Level > lastLevel {
+		if t.Compression != options.None || t.KeyID != 0 || t.Level > levels.Last {
 			return nil, logfile.UnknownLayout("%s is compressed, encrypted or too deep", folder.Table.Name(int(number)))
 		}
-		levels[int(number)] = int(t.Level)
+		levelOf[int(number)] = int(t.Level)
 	}
-	return listTables(files, levels)
+	return levels.Find(files, levelOf)
 }
 
 // writeManifest makes some tables the store's. Badger must be closed.
-func (e *Engine) writeManifest(tables tableList) error {
+func (e *Engine) writeManifest(tables levels.List) error {
 	var set pb.ManifestChangeSet
 	for _, t := range tables {
-		set.Changes = append(set.Changes, &pb.ManifestChange{Op: pb.ManifestChange_CREATE, Id: uint64(t.Number), Level: uint32(t.level)})
+		set.Changes = append(set.Changes, &pb.ManifestChange{Op: pb.ManifestChange_CREATE, Id: uint64(t.Number), Level: uint32(t.Level)})
 	}
 	changes, err := proto.Marshal(&set)
 	if err != nil {
@@ -136,11 +80,11 @@ func (e *Engine) writeManifest(tables tableList) error {
 const noteOfTables = "AXIALDB.tables"
 
 func (e *Engine) noteTables() error {
-	levels := map[int]int{}
+	levelOf := map[int]int{}
 	for _, t := range *e.tables.Load() {
-		levels[t.Number] = t.level
+		levelOf[t.Number] = t.Level
 	}
-	if err := e.dir.WriteNote(e.magic, noteOfTables, levels); err != nil {
+	if err := e.dir.WriteNote(e.magic, noteOfTables, levelOf); err != nil {
 		return err
 	}
 	return e.dir.Sync()
@@ -154,14 +98,14 @@ func (e *Engine) dropNoteOfTables() error {
 }
 
 // currentTables returns those that count, by what is on disk.
-func (e *Engine) currentTables(files folder.Listing) (tableList, error) {
-	var levels map[int]int
-	noted, err := e.dir.ReadNote(e.magic, noteOfTables, &levels)
+func (e *Engine) currentTables(files folder.Listing) (levels.List, error) {
+	var levelOf map[int]int
+	noted, err := e.dir.ReadNote(e.magic, noteOfTables, &levelOf)
 	if err != nil {
 		return nil, err
 	}
 	if noted && len(files.Of(folder.WAL)) > 0 {
-		return listTables(files, levels)
+		return levels.Find(files, levelOf)
 	}
 	return readManifest(e.dir, files)
 }

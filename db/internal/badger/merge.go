@@ -9,43 +9,9 @@ import (
 	"github.com/dgraph-io/badger/v4/y"
 
 	"github.com/axialdb/axialdb/db/internal/badger/folder"
+	"github.com/axialdb/axialdb/db/internal/badger/levels"
 	"github.com/axialdb/axialdb/db/internal/badger/room"
 )
-
-// A merge makes one level of the newest tables.
-type merge struct {
-	tables tableList // all those down to some level
-	level  int       // of the result: the last, if and only if they are all the store's
-}
-
-const (
-	// mergeAt is how many tables gather in level 0. A read looks in each.
-	mergeAt = 4
-
-	// A merge takes in the next level unless that is this many times larger than all
-	// above it. So a record is rewritten a logarithmic number of times.
-	levelRatio = 3
-
-	// Levels under this size are not worth keeping apart.
-	smallestLevel = 1 << 20
-)
-
-// dueMerge returns a merge with no tables if none is due.
-func dueMerge(all tableList) merge {
-	m := merge{tables: all.inLevel(0), level: lastLevel}
-	if len(m.tables) < mergeAt {
-		return merge{}
-	}
-	for level := 1; level <= lastLevel; level++ {
-		next := all.inLevel(level)
-		if level > 1 && next.size() > max(levelRatio*m.tables.size(), smallestLevel) {
-			m.level = level - 1
-			break
-		}
-		m.tables = m.tables.replaced(nil, next)
-	}
-	return m
-}
 
 // A merge that reports an error may still have replaced the manifest, which only the
 // next start finds out.
@@ -53,25 +19,25 @@ var errAlreadyMerged = errors.New("an earlier merge has replaced the tables; try
 
 // mergeTables runs the merge that choose picks from the tables. Commits and reads go
 // on meanwhile.
-func (e *Engine) mergeTables(ctx context.Context, choose func(all tableList) merge) error {
+func (e *Engine) mergeTables(ctx context.Context, choose func(all levels.List) levels.Merge) error {
 	if err := e.tablesLock.Acquire(ctx, 1); err != nil {
 		return err
 	}
 	defer e.tablesLock.Release(1)
 	m := choose(*e.tables.Load())
-	if len(m.tables) == 0 {
+	if len(m.Tables) == 0 {
 		return nil
 	}
 	var input openTables
 	defer input.close()
 	// Damage must not get a fresh checksum.
-	if err := input.open(ctx, e.dir, m.tables, everyBlock); err != nil {
+	if err := input.open(ctx, e.dir, m.Tables, everyBlock); err != nil {
 		return e.refuseIfDamaged(err)
 	}
-	w := tableWriter{dir: e.dir, purpose: "merge", tableSize: room.TableSize(m.tables.size()), admit: e.admitMerged}
+	w := tableWriter{dir: e.dir, purpose: "merge", tableSize: room.TableSize(m.Tables.Size()), admit: e.admitMerged}
 	defer e.disk.Merged.Store(0)
 	defer w.discard()
-	needed := versionFilter{oldest: e.oldest.Load(), seesAllOlder: m.level == lastLevel}
+	needed := versionFilter{oldest: e.oldest.Load(), seesAllOlder: m.Level == levels.Last}
 	err := folder.Guard("a table", func() error {
 		return w.writeAll(ctx, table.NewMergeIterator(input.iterators(), false), needed.keep)
 	})
@@ -83,14 +49,14 @@ func (e *Engine) mergeTables(ctx context.Context, choose func(all tableList) mer
 		if err := e.ensureStarted(ctx); err != nil {
 			return err
 		}
-		if gone := m.tables.replaced(*e.tables.Load(), nil); len(gone) > 0 {
+		if gone := m.Tables.Replaced(*e.tables.Load(), nil); len(gone) > 0 {
 			return errAlreadyMerged
 		}
-		output, err := w.finish(m.level)
+		output, err := w.finish(m.Level)
 		if err != nil {
 			return err
 		}
-		return e.restart(ctx, change{merged: m.tables, into: output})
+		return e.restart(ctx, change{merged: m.Tables, into: output})
 	})
 }
 
@@ -187,7 +153,7 @@ func (w *tableWriter) endTable() error {
 
 // finish gives the tables their names. It needs the turn. They are leftovers, which
 // Badger's Open removes, until a manifest lists them.
-func (w *tableWriter) finish(level int) (tables tableList, err error) {
+func (w *tableWriter) finish(level int) (tables levels.List, err error) {
 	files, err := w.dir.List()
 	if err != nil {
 		return nil, err
@@ -198,7 +164,7 @@ func (w *tableWriter) finish(level int) (tables tableList, err error) {
 		if err := w.dir.Rename(f.Name, named.Name); err != nil {
 			return nil, err
 		}
-		tables = append(tables, listedTable{named, level})
+		tables = append(tables, levels.Table{File: named, Level: level})
 	}
 	w.written = nil
 	return tables, nil

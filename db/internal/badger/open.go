@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/axialdb/axialdb/db/internal/badger/folder"
+	"github.com/axialdb/axialdb/db/internal/badger/levels"
 	"github.com/axialdb/axialdb/db/internal/badger/rescue"
 	"github.com/axialdb/axialdb/db/internal/fault"
 	"github.com/axialdb/axialdb/db/internal/records"
@@ -47,7 +48,7 @@ func Open(dir string, mode Mode, log *slog.Logger) (*Engine, error) {
 		e.refusal.Store(&fault.ErrReadOnly)
 	}
 	e.disk.Dir = e.dir
-	e.tables.Store(new(tableList))
+	e.tables.Store(new(levels.List))
 	e.closing, e.beginClose = context.WithCancel(context.Background())
 	if err := e.open(mode); err != nil {
 		e.writable = false // so that it is not sealed
@@ -161,7 +162,7 @@ func (e *Engine) load(mode Mode) error {
 		return err
 	}
 	if seal != nil {
-		e.waste.remember(seal.Measured)
+		e.waste.Remember(seal.Measured)
 		return e.startWriting(records.Closed)
 	}
 	e.log.Info("recovering a store that was not closed")
@@ -205,7 +206,7 @@ func (e *Engine) readFiles(files folder.Listing, seal *folder.Seal) error {
 		return err
 	}
 	depth := outerBlocks
-	if tables.size() <= checkedAtOpen {
+	if tables.Size() <= checkedAtOpen {
 		depth = everyBlock
 	}
 	r, err := e.openReader(tables, depth, files, afterCrash)
@@ -213,24 +214,24 @@ func (e *Engine) readFiles(files folder.Listing, seal *folder.Seal) error {
 		return err
 	}
 	e.tables.Store(&tables)
-	e.sources.replace(r)
+	e.sources.Replace(r)
 	return nil
 }
 
 // rescue serves what the raw files hold. The damage may be nil.
 func (e *Engine) rescue(files folder.Listing, seal *folder.Seal, damage error) error {
-	e.sources.replace(nil)
+	e.sources.Replace(nil)
 	tables := files.Of(folder.Table)
 	listed, err := e.currentTables(files)
 	if err == nil && seal == nil {
 		// A kill can leave the input of a merge behind, without its deletions.
-		tables = listed.files()
+		tables = listed.Files()
 	}
 	found, err := rescue.Open(e.dir, e.magic, slices.Concat(tables, files.Of(folder.Log, folder.WAL)))
 	if err != nil {
 		return err
 	}
-	e.sources.replace(found)
+	e.sources.Replace(found)
 	e.rescued = true
 	e.damage = e.refuseIfDamaged(damage)
 	if damage != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/dgraph-io/badger/v4/y"
 
 	"github.com/axialdb/axialdb/db/internal/badger/folder"
+	"github.com/axialdb/axialdb/db/internal/badger/levels"
 	"github.com/axialdb/axialdb/db/internal/badger/logfile"
 	"github.com/axialdb/axialdb/db/internal/fault"
 )
@@ -31,7 +32,7 @@ const (
 )
 
 // openReader opens some tables, and the logs among some files.
-func (e *Engine) openReader(tables tableList, depth depth, files folder.Listing, last uint64) (*reader, error) {
+func (e *Engine) openReader(tables levels.List, depth depth, files folder.Listing, last uint64) (*reader, error) {
 	r := &reader{logs: map[int]*folder.Reader{}}
 	err := r.tables.open(context.Background(), e.dir, tables, depth)
 	if err == nil {

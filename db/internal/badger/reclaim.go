@@ -1,12 +1,12 @@
 package badger
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
 
+	"github.com/axialdb/axialdb/db/internal/badger/collect"
 	"github.com/axialdb/axialdb/db/internal/badger/folder"
+	"github.com/axialdb/axialdb/db/internal/badger/levels"
 	"github.com/axialdb/axialdb/db/internal/badger/logfile"
 	"github.com/axialdb/axialdb/db/internal/badger/room"
 	"github.com/axialdb/axialdb/db/internal/engine"
@@ -53,7 +53,7 @@ const (
 
 // reclaimEverything leaves in no file anything that was deleted before it began.
 func (e *Engine) reclaimEverything(ctx context.Context, host engine.Host) error {
-	if err := e.collectAll(ctx, collection{host: host, share: wasteWhenAsked, erasesRest: true}); err != nil {
+	if err := e.collectAll(ctx, host, collect.Policy{Share: wasteWhenAsked, ErasesRest: true}); err != nil {
 		return err
 	}
 	return e.mergeAll(ctx, host)
@@ -65,10 +65,10 @@ func (e *Engine) reclaimWhatIsDue(ctx context.Context, host engine.Host) error {
 		if err != nil {
 			return err
 		}
-		e.waste.correct(live)
+		e.waste.Correct(live)
 	}
 	if e.logsAreDue() {
-		if err := e.collectAll(ctx, collection{host: host, share: wasteWhenDue}); err != nil {
+		if err := e.collectAll(ctx, host, collect.Policy{Share: wasteWhenDue}); err != nil {
 			return err
 		}
 	}
@@ -78,7 +78,7 @@ func (e *Engine) reclaimWhatIsDue(ctx context.Context, host engine.Host) error {
 	return nil
 }
 
-func (e *Engine) collectAll(ctx context.Context, c collection) error {
+func (e *Engine) collectAll(ctx context.Context, host engine.Host, policy collect.Policy) error {
 	var logs folder.Listing
 	err := e.inTurn(ctx, func() (err error) {
 		if err := e.ensureStarted(ctx); err != nil {
@@ -95,10 +95,10 @@ func (e *Engine) collectAll(ctx context.Context, c collection) error {
 	if err != nil {
 		return err
 	}
-	if err := e.collect(ctx, c, logs); err != nil {
+	if err := e.collect(ctx, host, logs, policy); err != nil {
 		return err
 	}
-	e.waste.accept(e.disk.Logs.Load())
+	e.waste.Accept(e.disk.Logs.Load())
 	return nil
 }
 
@@ -110,19 +110,10 @@ func (e *Engine) closedLogs() (folder.Listing, error) {
 	return files.Of(folder.Log).Where(func(f folder.File) bool { return f.Number < newest && f.Size > logfile.HeaderSize }), err
 }
 
-// drain waits until no snapshot can read what has been deleted or moved so far.
-func (e *Engine) drain(ctx context.Context, host engine.Host) error {
-	// A commit is published before its turn ends.
-	if err := e.inTurn(ctx, e.Unwritable); err != nil {
-		return err
-	}
-	return host.Drain(ctx)
-}
-
 // mergeAll makes one level of the memory table and all tables, without what was deleted.
 func (e *Engine) mergeAll(ctx context.Context, host engine.Host) error {
-	deleted := e.waste.inTables.Load()
-	if err := e.drain(ctx, host); err != nil {
+	deleted := e.waste.InTables.Load()
+	if err := (collected{host, e}).Drain(ctx); err != nil {
 		return err
 	}
 	err := e.inTurn(ctx, func() error {
@@ -139,10 +130,10 @@ func (e *Engine) mergeAll(ctx context.Context, host engine.Host) error {
 	if err != nil {
 		return err
 	}
-	if err := e.mergeTables(ctx, func(all tableList) merge { return merge{all, lastLevel} }); err != nil {
+	if err := e.mergeTables(ctx, levels.MergeAll); err != nil {
 		return err
 	}
-	e.waste.inTables.Add(-deleted)
+	e.waste.InTables.Add(-deleted)
 	return nil
 }
 
@@ -164,33 +155,54 @@ func (e *Engine) tidy(ctx context.Context, host engine.Host) error {
 	if err != nil {
 		return err
 	}
-	if err := e.collect(ctx, collection{host: host}, smallLogs(logs)); err != nil {
+	if err := e.collect(ctx, host, collect.SmallLogs(logs), collect.Policy{}); err != nil {
 		return err
 	}
-	return e.mergeTables(ctx, mergeAtClose)
+	return e.mergeTables(ctx, levels.MergeAtClose)
 }
 
-// mergeAtClose leaves a long merge to a process that stays, until it is long overdue.
-func mergeAtClose(all tableList) merge {
-	const quick = 32 << 20
-	m := dueMerge(all)
-	if m.tables.size() > quick && len(all.inLevel(0)) < 3*mergeAt {
-		return merge{}
-	}
-	return m
+func (e *Engine) logsAreDue() bool { return e.waste.LogsAreDue(e.disk.Logs.Load()) }
+
+func (e *Engine) tablesAreDue() bool {
+	return e.waste.TablesAreDue(e.disk.Tables.Load() + e.disk.Unflushed.Load())
 }
 
-// smallLogs picks logs to join once there are many. None is larger than half of the
-// others together, so a record moves only a logarithmic number of times.
-func smallLogs(logs folder.Listing) folder.Listing {
-	const many = 8
-	logs = logs.Where(func(f folder.File) bool { return f.Size <= logSize/many })
-	slices.SortFunc(logs, func(a, b folder.File) int { return cmp.Compare(a.Size, b.Size) })
-	for len(logs) >= many && 3*logs[len(logs)-1].Size > logs.Size() {
-		logs = logs[:len(logs)-1]
-	}
-	if len(logs) < many {
+func (e *Engine) collect(ctx context.Context, host engine.Host, logs folder.Listing, policy collect.Policy) error {
+	if len(logs) == 0 {
 		return nil
 	}
-	return logs
+	if err := e.Check(ctx); err != nil {
+		return err
+	}
+	return collect.Logs(ctx, collected{host, e}, e.dir, e.magic, logs, policy)
+}
+
+// collected implements collect.Store.
+type collected struct {
+	engine.Host
+	engine *Engine
+}
+
+func (c collected) Drain(ctx context.Context) error {
+	// A commit is published before its turn ends.
+	if err := c.InTurn(ctx, c.engine.Unwritable); err != nil {
+		return err
+	}
+	return c.Host.Drain(ctx)
+}
+
+func (c collected) InTurn(ctx context.Context, do func() error) error {
+	return c.engine.inTurn(ctx, do)
+}
+
+func (c collected) IsLive(ctx context.Context, name []byte, commit uint64) (isLive bool, err error) {
+	err = c.engine.lookUp(ctx, func(r running) (err error) {
+		isLive, err = r.isLive(name, commit)
+		return err
+	})
+	return isLive, err
+}
+
+func (c collected) Cut(ctx context.Context, sizes map[string]int64) error {
+	return c.InTurn(ctx, func() error { return c.engine.restart(ctx, change{cuts: sizes}) })
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/axialdb/axialdb/db/internal/badger/folder"
+	"github.com/axialdb/axialdb/db/internal/badger/levels"
 )
 
 // recover makes files that a crash or a failure has left into those of a clean stop:
@@ -34,7 +35,7 @@ func (e *Engine) recover() error {
 	if err != nil {
 		return err
 	}
-	if err := e.writeManifest(tables.replaced(nil, replayed)); err != nil {
+	if err := e.writeManifest(tables.Replaced(nil, replayed)); err != nil {
 		return err
 	}
 	if err := e.dropNoteOfTables(); err != nil {
@@ -48,7 +49,7 @@ func (e *Engine) recover() error {
 }
 
 // tableOfWALs writes a table with the commits in the write-ahead logs, if there are any.
-func (e *Engine) tableOfWALs(files folder.Listing) (tableList, error) {
+func (e *Engine) tableOfWALs(files folder.Listing) (levels.List, error) {
 	r, err := e.openReader(nil, outerBlocks, files, afterCrash)
 	if err != nil {
 		return nil, err

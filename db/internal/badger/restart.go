@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/axialdb/axialdb/db/internal/badger/folder"
+	"github.com/axialdb/axialdb/db/internal/badger/levels"
 	"github.com/axialdb/axialdb/db/internal/badger/logfile"
 	"github.com/axialdb/axialdb/db/internal/badger/room"
 	"github.com/axialdb/axialdb/db/internal/fault"
@@ -19,7 +20,7 @@ import (
 
 // A change is what a restart does to the files while Badger is closed.
 type change struct {
-	merged, into tableList        // tables, and those that replace them
+	merged, into levels.List      // tables, and those that replace them
 	cuts         map[string]int64 // the new sizes of value logs
 	memTableSize int64            // or 0, to keep it
 }
@@ -35,7 +36,7 @@ func (e *Engine) restart(ctx context.Context, c change) error {
 	if err := e.ensureStarted(ctx); err != nil {
 		return err
 	}
-	standIn, err := e.openStandIn(e.tables.Load().replaced(c.merged, c.into))
+	standIn, err := e.openStandIn(e.tables.Load().Replaced(c.merged, c.into))
 	if err != nil {
 		return err
 	}
@@ -44,7 +45,7 @@ func (e *Engine) restart(ctx context.Context, c change) error {
 		return err
 	}
 	memTableSize := cmp.Or(c.memTableSize, e.session.memTableSize)
-	e.sources.replace(standIn)
+	e.sources.Replace(standIn)
 	if err := e.stop(); err != nil {
 		return err
 	}
@@ -56,7 +57,7 @@ func (e *Engine) restart(ctx context.Context, c change) error {
 }
 
 // openStandIn returns a reader of all that a running Badger has, in some tables and its logs.
-func (e *Engine) openStandIn(tables tableList) (*reader, error) {
+func (e *Engine) openStandIn(tables levels.List) (*reader, error) {
 	files, err := e.dir.List()
 	if err != nil {
 		return nil, err
@@ -72,11 +73,11 @@ func (e *Engine) openStandIn(tables tableList) (*reader, error) {
 func (e *Engine) apply(c change) error {
 	if len(c.merged) > 0 {
 		e.unsettled = true // until it is known which manifest is on disk
-		if err := e.writeManifest(e.tables.Load().replaced(c.merged, c.into)); err != nil {
+		if err := e.writeManifest(e.tables.Load().Replaced(c.merged, c.into)); err != nil {
 			return err
 		}
 		e.unsettled = false
-		if err := e.dir.RemoveAll(c.merged.files()); err != nil {
+		if err := e.dir.RemoveAll(c.merged.Files()); err != nil {
 			return err
 		}
 	}
@@ -147,7 +148,7 @@ func (e *Engine) start(memTableSize int64) error {
 	}
 	e.unsettled = false
 	e.session = s
-	e.sources.replace(running{s.db})
+	e.sources.Replace(running{s.db})
 	return nil
 }
 
@@ -220,7 +221,7 @@ func (e *Engine) adoptFlushedTable() error {
 	if err != nil {
 		return err
 	}
-	flushed := tables.replaced(*e.tables.Load(), nil)
+	flushed := tables.Replaced(*e.tables.Load(), nil)
 	if len(flushed) != 1 {
 		return logfile.UnknownLayout("closing wrote %d tables", len(flushed))
 	}

@@ -6,11 +6,11 @@ import (
 
 	"github.com/dgraph-io/badger/v4"
 
+	"github.com/axialdb/axialdb/db/internal/badger/collect"
 	"github.com/axialdb/axialdb/db/internal/badger/folder"
 	"github.com/axialdb/axialdb/db/internal/badger/logfile"
 	"github.com/axialdb/axialdb/db/internal/engine"
 	"github.com/axialdb/axialdb/db/internal/fault"
-	"github.com/axialdb/axialdb/db/internal/frame"
 )
 
 // running is the source that reads from a running Badger.
@@ -64,50 +64,49 @@ func (r running) each(commit uint64, prefix, from []byte, limit int, use func(*b
 // Close leaves Badger to its session.
 func (running) Close() {}
 
-// isLive reports whether a frame is the latest version of its record. It needs the turn.
-func (r running) isLive(f frame.Frame) (bool, error) {
+// isLive reports whether a record's latest version is of a commit.
+func (r running) isLive(name []byte, commit uint64) (bool, error) {
 	txn := r.db.NewTransactionAt(engine.Newest, false)
 	defer txn.Discard()
-	item, err := txn.Get(f.Name)
+	item, err := txn.Get(name)
 	if err != nil {
 		return false, fault.Ignore(err, badger.ErrKeyNotFound)
 	}
-	return item.Version() == f.Commit, nil
+	return item.Version() == commit, nil
 }
 
-// lookUpsPerTurn is as many as keep a commit waiting for a millisecond or two.
-const lookUpsPerTurn = 1024
-
-// lookUp lets maintenance ask Badger about the latest state, within a turn.
+// lookUp lets maintenance ask Badger about the latest state. It needs the turn.
 func (e *Engine) lookUp(ctx context.Context, ask func(running) error) error {
-	return e.inTurn(ctx, func() error {
-		if err := e.ensureStarted(ctx); err != nil {
-			return err
-		}
-		return folder.Guard("a table", func() error { return ask(running{e.session.db}) })
-	})
+	if err := e.ensureStarted(ctx); err != nil {
+		return err
+	}
+	return folder.Guard("a table", func() error { return ask(running{e.session.db}) })
 }
 
 // liveInLogs adds up the live records in the value logs, from the tables alone. Commits
 // go on meanwhile, so it is an estimate.
 func (e *Engine) liveInLogs(ctx context.Context) (total int64, err error) {
+	const page = collect.LookUpsPerTurn
 	var from []byte
-	for seen := lookUpsPerTurn; seen == lookUpsPerTurn && err == nil; {
-		seen = 0
-		err = e.lookUp(ctx, func(r running) error {
-			return r.each(engine.Newest, nil, from, lookUpsPerTurn, func(item *badger.Item) error {
-				seen++
-				if seen == lookUpsPerTurn {
-					from = append(item.KeyCopy(nil), 0)
-				}
-				size := int(item.ValueSize())
-				if size >= engine.LargeValue {
-					before, after := logfile.Margins(len(item.Key()), size)
-					total += int64(before + size + after)
-				}
-				return nil
-			})
-		})
+	var seen int
+	count := func(item *badger.Item) error {
+		seen++
+		if seen == page {
+			from = append(item.KeyCopy(nil), 0)
+		}
+		size := int(item.ValueSize())
+		if size >= engine.LargeValue {
+			before, after := logfile.Margins(len(item.Key()), size)
+			total += int64(before + size + after)
+		}
+		return nil
 	}
-	return total, err
+	countPage := func(r running) error { return r.each(engine.Newest, nil, from, page, count) }
+	for {
+		seen = 0
+		err := e.inTurn(ctx, func() error { return e.lookUp(ctx, countPage) })
+		if err != nil || seen < page {
+			return total, err
+		}
+	}
 }

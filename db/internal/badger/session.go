@@ -15,6 +15,7 @@ import (
 	"github.com/axialdb/axialdb/db/internal/badger/fatal"
 	"github.com/axialdb/axialdb/db/internal/badger/folder"
 	"github.com/axialdb/axialdb/db/internal/badger/logfile"
+	"github.com/axialdb/axialdb/db/internal/badger/mapped"
 	"github.com/axialdb/axialdb/db/internal/badger/room"
 	"github.com/axialdb/axialdb/db/internal/engine"
 )
@@ -81,7 +82,7 @@ func (s *session) findLogs() error {
 	if err != nil {
 		return err
 	}
-	if err := checkMappings(s.db); err != nil {
+	if err := mapped.Check(s.db); err != nil {
 		return err
 	}
 	s.logNumber = files.Newest(folder.Log)
@@ -217,15 +218,15 @@ func (s *session) write(c *engine.Commit) error {
 // sync syncs both logs at once. Either may reach the disk first, so a recovery looks
 // at the large values of the last commit.
 func (s *session) sync(withLog bool) error {
-	if err := flushMappings(s.db); err != nil {
+	if err := mapped.Flush(s.db); err != nil {
 		return err
 	}
 	if !withLog {
-		return syncData(s.wal)
+		return mapped.Sync(s.wal)
 	}
 	logSynced := make(chan error)
-	go func() { logSynced <- syncData(s.log) }()
-	err := syncData(s.wal)
+	go func() { logSynced <- mapped.Sync(s.log) }()
+	err := mapped.Sync(s.wal)
 	return errors.Join(err, <-logSynced)
 }
 

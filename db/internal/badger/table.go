@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/axialdb/axialdb/db/internal/badger/folder"
+	"github.com/axialdb/axialdb/db/internal/badger/levels"
 	"github.com/axialdb/axialdb/db/internal/fault"
 )
 
@@ -88,7 +89,7 @@ type openTables struct {
 }
 
 // open adds tables, once they have passed a check. Call close also after an error.
-func (o *openTables) open(ctx context.Context, dir folder.Dir, tables tableList, depth depth) error {
+func (o *openTables) open(ctx context.Context, dir folder.Dir, tables levels.List, depth depth) error {
 	options := tableOptions()
 	level := 0
 	for _, t := range slices.Backward(tables) {
@@ -97,10 +98,10 @@ func (o *openTables) open(ctx context.Context, dir folder.Dir, tables tableList,
 			return err
 		}
 		o.mappings = append(o.mappings, data)
-		if t.level == 0 || t.level != level {
+		if t.Level == 0 || t.Level != level {
 			o.runs = append(o.runs, nil)
 		}
-		level = t.level
+		level = t.Level
 		last := &o.runs[len(o.runs)-1]
 		err = folder.Guard(t.Name, func() error {
 			if err := checkTable(ctx, t.Name, data, depth); err != nil {

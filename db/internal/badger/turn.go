@@ -83,8 +83,8 @@ func (t turn) Commit(ctx context.Context, c *engine.Commit) error {
 		if err != nil {
 			return fmt.Errorf("nothing was committed: %w", err)
 		}
-		t.sources.replace(standIn)
-		defer t.sources.replace(running{t.session.db})
+		t.sources.Replace(standIn)
+		defer t.sources.Replace(running{t.session.db})
 	}
 	err := t.session.commit(c, load)
 	if errors.Is(err, badger.ErrTxnTooBig) {
@@ -99,7 +99,7 @@ func (t turn) Commit(ctx context.Context, c *engine.Commit) error {
 	t.setHead(c.Head)
 	t.disk.Unflushed.Add(c.Cost.Small + headCost)
 	t.disk.Logs.Add(load.logged)
-	t.waste.inTables.Add(c.Freed.Small)
+	t.waste.InTables.Add(c.Freed.Small)
 	t.disk.KeepReserve(&t.head)
 	return nil
 }
@@ -148,6 +148,5 @@ func (e *Engine) checkLayout(commit uint64) error {
 func (e *Engine) setHead(head codec.Head) {
 	e.head = head
 	e.latest.Store(head.Commit)
-	e.waste.counted.Store(int64(head.LargeBytes))
-	e.waste.images.Store(int64(head.Images))
+	e.waste.Follow(&head)
 }

@@ -1,4 +1,5 @@
-package badger
+// Package serve sends reads to whatever can answer them now.
+package serve
 
 import (
 	"context"
@@ -9,9 +10,9 @@ import (
 	"github.com/axialdb/axialdb/db/internal/fault"
 )
 
-// A source finds unchecked values, as engine.Engine's Get and Scan do. It is a running
+// A Source finds unchecked values, as engine.Engine's Get and Scan do. It is a running
 // Badger, a reader of its files or a rescue.
-type source interface {
+type Source interface {
 	Get(commit uint64, names [][]byte, use func(i int, value []byte)) error
 	Scan(commit uint64, prefix, from []byte, limit int, use func(name, value []byte)) error
 
@@ -19,16 +20,17 @@ type source interface {
 	Close()
 }
 
-// sources lets one source take over from another, with no read waiting. A snapshot is
+// A Switch lets one source take over from another, with no read waiting. A snapshot is
 // only a commit number, so it outlives that. The zero value has no source.
-type sources struct{ current atomic.Pointer[serving] }
+type Switch struct{ current atomic.Pointer[serving] }
 
 type serving struct {
-	source
+	Source
 	sourceLock sync.RWMutex // shared by reads, and taken for good when the source is replaced
 }
 
-func (s *sources) read(ctx context.Context, read func(source) error) error {
+// Read calls read with the current source, within folder.Guard.
+func (s *Switch) Read(ctx context.Context, read func(Source) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -36,18 +38,18 @@ func (s *sources) read(ctx context.Context, read func(source) error) error {
 		isServing := current.sourceLock.TryRLock()
 		if isServing {
 			defer current.sourceLock.RUnlock()
-			return folder.Guard("a record", func() error { return read(current.source) })
+			return folder.Guard("a record", func() error { return read(current.Source) })
 		}
 	}
 	return fault.ErrClosed
 }
 
-// replace sends new reads to another source, which may be nil. It waits for those of
+// Replace sends new reads to another source, which may be nil. It waits for those of
 // the old one, and closes it.
-func (s *sources) replace(next source) {
+func (s *Switch) Replace(next Source) {
 	var successor *serving
 	if next != nil {
-		successor = &serving{source: next}
+		successor = &serving{Source: next}
 	}
 	old := s.current.Swap(successor)
 	if old != nil {

@@ -1,17 +1,20 @@
-package badger
+// Package mapped makes durable what Badger has written to its mapped logs: Flush, and then
+// Sync on a descriptor of our own for each log.
+package mapped
 
 import (
 	"reflect"
 
-	"github.com/dgraph-io/badger/v4"
-
 	"github.com/axialdb/axialdb/db/internal/badger/logfile"
 )
 
-// logMappings returns the addresses at which Badger has mapped the write-ahead log and
+// A DB is a running Badger.
+type DB interface{ Sync() error }
+
+// Addresses returns the addresses at which Badger has mapped the write-ahead log and
 // the value log that it writes to. Badger does not export them, and Windows cannot sync
-// without them. It needs the turn.
-func logMappings(db *badger.DB) (addresses []uintptr, err error) {
+// without them. No commit may be in progress.
+func Addresses(db DB) (addresses []uintptr, err error) {
 	defer func() {
 		cause := recover()
 		if cause != nil {

@@ -1,7 +1,14 @@
-package badger
+// Package collect returns the space of dead records in the value logs.
+//
+// To empty a log, it commits the live records again, waits until no snapshot can read the
+// old places, and then cuts the file. It works from the end of a log, so that on a full disk
+// it can go in small steps, each paid for by the one before. A kill at any point leaves
+// only waste.
+package collect
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -13,19 +20,50 @@ import (
 	"github.com/axialdb/axialdb/db/internal/frame"
 )
 
-// A collection empties value logs. It commits their live records again, waits until
-// no snapshot can read the old places, and then cuts the files. It works from the end
-// of a log, so that on a full disk it can go in small steps, each paid for by the one
-// before. A kill at any point leaves only waste.
-type collection struct {
-	host       engine.Host
-	share      float64 // of a log that must be waste for it to be emptied
-	erasesRest bool    // the waste of other logs is overwritten with zeros
+// A Store is the engine whose logs are collected. Its Drain also waits for a commit that is
+// being written.
+type Store interface {
+	engine.Host
 
-	engine *Engine
-	cuts   map[string]int64 // the new sizes of logs
-	moved  int              // bytes since the last cut
+	// InTurn runs do within the engine's turn.
+	InTurn(ctx context.Context, do func() error) error
+
+	// IsLive reports whether a record's latest version is of a commit. It needs the turn.
+	IsLive(ctx context.Context, name []byte, commit uint64) (bool, error)
+
+	// Cut gives some logs new sizes, by name.
+	Cut(ctx context.Context, sizes map[string]int64) error
 }
+
+// A Policy says what to do with a log.
+type Policy struct {
+	Share      float64 // of a log that must be waste for it to be emptied
+	ErasesRest bool    // the waste of other logs is overwritten with zeros
+}
+
+type collection struct {
+	Policy
+	store Store
+	dir   folder.Dir
+	magic frame.Magic
+	cuts  map[string]int64 // the new sizes of logs
+	moved int              // bytes since the last cut
+}
+
+// Logs goes through some logs that Badger has done with. The tables must have been
+// checked, as a damaged one would make live records look dead.
+func Logs(ctx context.Context, store Store, dir folder.Dir, magic frame.Magic, logs folder.Listing, policy Policy) error {
+	c := collection{Policy: policy, store: store, dir: dir, magic: magic, cuts: map[string]int64{}}
+	for _, log := range logs {
+		if err := c.collectLog(ctx, log); err != nil {
+			return err
+		}
+	}
+	return c.cut(ctx)
+}
+
+// LookUpsPerTurn is as many as keep a commit waiting for a millisecond or two.
+const LookUpsPerTurn = 1024
 
 const (
 	moveBatchSize = 4 << 20   // bounds the wait of other commits
@@ -41,27 +79,8 @@ type logged struct {
 	isEntry     bool // such an entry is there
 }
 
-// collect goes through some logs that Badger has done with.
-func (e *Engine) collect(ctx context.Context, c collection, logs folder.Listing) error {
-	if len(logs) == 0 {
-		return nil
-	}
-	// A damaged table would make live records look dead.
-	if err := e.Check(ctx); err != nil {
-		return err
-	}
-	c.engine = e
-	c.cuts = map[string]int64{}
-	for _, log := range logs {
-		if err := c.collectLog(ctx, log); err != nil {
-			return err
-		}
-	}
-	return c.cut(ctx)
-}
-
 func (c *collection) collectLog(ctx context.Context, log folder.File) error {
-	live, err := c.engine.liveRecords(ctx, log)
+	live, err := c.liveRecords(ctx, log)
 	if err != nil {
 		return err
 	}
@@ -69,10 +88,10 @@ func (c *collection) collectLog(ctx context.Context, log folder.File) error {
 	for _, record := range live {
 		size += record.End - record.Start
 	}
-	if float64(size) <= (1-c.share)*float64(log.Size-logfile.HeaderSize) {
+	if float64(size) <= (1-c.Share)*float64(log.Size-logfile.HeaderSize) {
 		return c.empty(ctx, log, live)
 	}
-	if !c.erasesRest {
+	if !c.ErasesRest {
 		return nil
 	}
 	if slices.ContainsFunc(live, func(record logged) bool { return !record.isEntry }) {
@@ -82,10 +101,10 @@ func (c *collection) collectLog(ctx context.Context, log folder.File) error {
 }
 
 // liveRecords steps over damage, where Badger's own walk would stop.
-func (e *Engine) liveRecords(ctx context.Context, log folder.File) (live []logged, err error) {
+func (c *collection) liveRecords(ctx context.Context, log folder.File) (live []logged, err error) {
 	var all []logged
-	err = e.dir.Read(log, func(data []byte) error {
-		for at, f := range e.magic.Carve(data) {
+	err = c.dir.Read(log, func(data []byte) error {
+		for at, f := range c.magic.Carve(data) {
 			if err := ctx.Err(); err != nil {
 				return err
 			}
@@ -105,10 +124,10 @@ func (e *Engine) liveRecords(ctx context.Context, log folder.File) (live []logge
 	if err != nil {
 		return nil, err
 	}
-	for some := range slices.Chunk(all, lookUpsPerTurn) {
-		err := e.lookUp(ctx, func(r running) error {
+	for some := range slices.Chunk(all, LookUpsPerTurn) {
+		err := c.store.InTurn(ctx, func() error {
 			for _, record := range some {
-				isLive, err := r.isLive(frame.Frame{Name: record.name, Commit: record.commit})
+				isLive, err := c.store.IsLive(ctx, record.name, record.commit)
 				if err != nil {
 					return err
 				}
@@ -129,7 +148,7 @@ func (e *Engine) liveRecords(ctx context.Context, log folder.File) (live []logge
 // does not cost the rewriting of a thousand others.
 func (c *collection) erase(ctx context.Context, log folder.File, live []logged) error {
 	var dead []folder.Span
-	err := c.engine.dir.Read(log, func(data []byte) error {
+	err := c.dir.Read(log, func(data []byte) error {
 		end := logged{Span: folder.Span{Start: log.Size}}
 		gap := folder.Span{Start: logfile.HeaderSize}
 		for _, record := range append(live, end) {
@@ -144,10 +163,10 @@ func (c *collection) erase(ctx context.Context, log folder.File, live []logged) 
 	if err != nil || len(dead) == 0 {
 		return err
 	}
-	if err := c.engine.drain(ctx, c.host); err != nil {
+	if err := c.store.Drain(ctx); err != nil {
 		return err
 	}
-	return c.engine.dir.Erase(log.Name, dead)
+	return c.dir.Erase(log.Name, dead)
 }
 
 func (c *collection) empty(ctx context.Context, log folder.File, live []logged) error {
@@ -181,17 +200,19 @@ func (c *collection) empty(ctx context.Context, log folder.File, live []logged) 
 // move commits again the last of some records, at least one, and returns the others.
 // A damaged body moves with its old checksum, and so stays damaged.
 func (c *collection) move(ctx context.Context, log folder.File, live []logged) ([]logged, error) {
-	e := c.engine
 	left := len(live)
 	moveSome := func(data []byte, add func(frame.Frame) error) error {
 		for size := 0; left > 0 && size < moveBatchSize; left-- {
 			record := live[left-1]
-			f, ok := e.magic.Parse(data[record.frameStart:])
+			f, ok := c.magic.Parse(data[record.frameStart:])
 			if !ok {
 				return fault.Corrupt("%s changed while it was read", log.Name)
 			}
 			f.Name = record.name // which outlives the mapping
-			err := e.addIfLive(ctx, f, add)
+			isLive, err := c.store.IsLive(ctx, f.Name, f.Commit)
+			if isLive {
+				err = add(f)
+			}
 			if errors.Is(err, fault.ErrDiskFull) && left < len(live) {
 				break
 			}
@@ -203,33 +224,36 @@ func (c *collection) move(ctx context.Context, log folder.File, live []logged) (
 		}
 		return nil
 	}
-	err := c.host.Rewrite(ctx, func(add func(frame.Frame) error) error {
-		return e.dir.Read(log, func(data []byte) error { return moveSome(data, add) })
+	err := c.store.Rewrite(ctx, func(add func(frame.Frame) error) error {
+		return c.dir.Read(log, func(data []byte) error { return moveSome(data, add) })
 	})
 	return live[:left], err
-}
-
-// addIfLive needs the turn.
-func (e *Engine) addIfLive(ctx context.Context, f frame.Frame, add func(frame.Frame) error) error {
-	if err := e.ensureStarted(ctx); err != nil {
-		return err
-	}
-	isLive, err := running{e.session.db}.isLive(f)
-	if !isLive {
-		return err
-	}
-	return add(f)
 }
 
 func (c *collection) cut(ctx context.Context) error {
 	if len(c.cuts) == 0 {
 		return nil
 	}
-	if err := c.engine.drain(ctx, c.host); err != nil {
+	if err := c.store.Drain(ctx); err != nil {
 		return err
 	}
 	cuts := c.cuts
 	c.cuts = map[string]int64{}
 	c.moved = 0
-	return c.engine.inTurn(ctx, func() error { return c.engine.restart(ctx, change{cuts: cuts}) })
+	return c.store.Cut(ctx, cuts)
+}
+
+// SmallLogs picks logs to join once there are many. None is larger than half of the
+// others together, so a record moves only a logarithmic number of times.
+func SmallLogs(logs folder.Listing) folder.Listing {
+	const many, small = 8, 16 << 20
+	logs = logs.Where(func(f folder.File) bool { return f.Size <= small })
+	slices.SortFunc(logs, func(a, b folder.File) int { return cmp.Compare(a.Size, b.Size) })
+	for len(logs) >= many && 3*logs[len(logs)-1].Size > logs.Size() {
+		logs = logs[:len(logs)-1]
+	}
+	if len(logs) < many {
+		return nil
+	}
+	return logs
 }
