@@ -74,7 +74,7 @@ func (d *Decoder) readAmounts(o *offsets, plane int) {
 }
 
 func (d *Decoder) addOffsets(ctx context.Context) {
-	for c := 0; c < len(d.Planes) && d.sequence.offsets; c++ {
+	for c := 0; c < len(d.Planes) && d.offsets; c++ {
 		p, shift := &d.Planes[c], d.shift(c)
 		d.spare = scale.Resize(d.spare, len(p.Samples))
 		for y := 0; y < p.Height && ctx.Err() == nil; y++ {

@@ -69,12 +69,12 @@ func (d *Decoder) setScaling(r *residual, skipped bool) {
 	r.gain = [...]int64{40, 45, 51, 57, 64, 72}[qp%6] << (qp / 6)
 	r.shift = uint(d.Depth + r.log - 5)
 	switch {
-	case d.sequence.scaling == nil || skipped && r.log > 2:
+	case d.scaling == nil || skipped && r.log > 2:
 		r.gain *= flatWeight
 	case d.slice.scaling != nil:
 		r.list = &d.slice.scaling[r.log-2][r.plane]
 	default:
-		r.list = &d.sequence.scaling[r.log-2][r.plane]
+		r.list = &d.scaling[r.log-2][r.plane]
 	}
 }
 
