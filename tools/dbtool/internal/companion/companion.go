@@ -193,7 +193,9 @@ func takeoutPicture(base string) string {
 	if parts := takeoutNumber.FindStringSubmatch(base); parts != nil {
 		base, number = parts[1], parts[2]
 	}
-	if strings.HasPrefix(".supplemental-metadata", filepath.Ext(base)) { // it may be cut anywhere
+	const label = ".supplemental-metadata"
+	cut := filepath.Ext(base) // Takeout may cut the label anywhere
+	if cut == label[:min(len(cut), len(label))] {
 		base = stem(base)
 	}
 	if len([]rune(base)) >= takeoutLength {

@@ -26,7 +26,7 @@ type Name string
 
 // MarshalJSON writes a byte that is not UTF-8 as a lone surrogate, as Python does
 // in file names. Package json would write U+FFFD, and so name another file.
-func (n Name) MarshalJSON() ([]byte, error) { //nolint:unparam // it is json.Marshaler
+func (n Name) MarshalJSON() ([]byte, error) {
 	out := append(make([]byte, 0, len(n)+2), '"')
 	for s := string(n); s != ""; {
 		r, width := utf8.DecodeRuneInString(s)

@@ -156,7 +156,7 @@ func (l *Library) boundBy(c *companions, f *File) string {
 		return "belongs with " + names(owners)
 	}
 	for _, path := range folder.Of(f.Key) {
-		id, _, err := look(path)
+		id, err := identify(path)
 		if err == nil && l.linkedTo[id] {
 			return "has a companion that a symbolic link points to"
 		}

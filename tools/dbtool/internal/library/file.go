@@ -169,20 +169,20 @@ func (l *Library) noteLinks() {
 		if !in.Link {
 			continue
 		}
-		if id, _, err := look(in.Path); err == nil {
+		if id, err := identify(in.Path); err == nil {
 			l.linkedTo[id] = true
 		}
 	}
 }
 
-// look returns the identity and the stamp of the file at a path.
-func look(path string) (walk.Identity, walk.Stamp, error) {
+// identify returns the identity of the file at a path.
+func identify(path string) (walk.Identity, error) {
 	info, err := os.Stat(path)
 	if err != nil {
-		return walk.Identity{}, walk.Stamp{}, err
+		return walk.Identity{}, err
 	}
 	id, _, err := walk.Identify(path, info)
-	return id, walk.StampOf(info), err
+	return id, err
 }
 
 // Locked says why a file is never moved, whatever keeps it, or is empty.
