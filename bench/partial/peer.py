@@ -35,7 +35,9 @@ class Collection:
     """The features of the stored pictures, in one forest of k-d trees."""
 
     def __init__(self, paths: list[str]) -> None:
-        described = [describe(cv2.imread(path, cv2.IMREAD_GRAYSCALE), STORED_FEATURES) for path in paths]
+        described = [
+            describe(cv2.imread(path, cv2.IMREAD_GRAYSCALE), STORED_FEATURES) for path in paths
+        ]
         self.seconds = [d[2] for d in described]
         self.places = np.concatenate([d[0] for d in described])
         self.owners = np.repeat(np.arange(len(paths)), [len(d[0]) for d in described])
@@ -54,7 +56,9 @@ class Collection:
             if votes < LEAST_INLIERS:
                 break
             pairs = self.owners[theirs] == owner
-            _, inliers = cv2.findHomography(self.places[theirs[pairs]], places[own[pairs]], cv2.RANSAC, 4.0)
+            _, inliers = cv2.findHomography(
+                self.places[theirs[pairs]], places[own[pairs]], cv2.RANSAC, 4.0
+            )
             if inliers is not None and inliers.sum() >= LEAST_INLIERS:
                 found.append(owner)
         return found
@@ -78,7 +82,9 @@ def main(job_path: str) -> None:
             search += time.perf_counter() - start
             features += seconds
         answers.append({"Found": found, "Features": features, "Search": search})
-    json.dump({"Version": cv2.__version__, "Stored": collection.seconds, "Answers": answers}, sys.stdout)
+    json.dump(
+        {"Version": cv2.__version__, "Stored": collection.seconds, "Answers": answers}, sys.stdout
+    )
 
 
 if __name__ == "__main__":
