@@ -145,7 +145,8 @@ func (d *decoder) readUnits(sc *scan, file []byte) ([]byte, error) {
 				file, restarts, untilRestart = rest, restarts+1, d.restartInterval
 			}
 			before := r.left()
-			units, ok := 1, true
+			units := 1
+			var ok bool
 			if sc.from == 0 && !sc.refines {
 				ok = d.readUnit(sc, x, row)
 			} else {

@@ -36,7 +36,7 @@ func subblock(w *surround, residuals *block, mode uint8) {
 
 // shuffles pick from a subblock's edge: each sample's neighbour before it and after it,
 // what lies to the left of and above each sample of the subblock, and the corner.
-var shuffles = [5][16]uint8{
+var shuffles = [5][16]uint8{ //nolint:unused // the assembly reads it
 	{0, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 13},
 	{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 13, 13, 13},
 	{4, 4, 4, 4, 3, 3, 3, 3, 2, 2, 2, 2, 1, 1, 1, 1},

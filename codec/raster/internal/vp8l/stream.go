@@ -100,8 +100,13 @@ func (s *stream) next() ([]uint32, error) {
 		shift = s.choices.shift
 	}
 	for x := len(s.window) - first; x < s.width; x = len(s.window) - first {
+		// Neighbouring tiles often share a group. The search is short, as a copy may pass it by.
 		tile := x >> shift
-		if !s.decode(s.groups[uint16(tiles[tile]>>8)], first+min((tile+1)<<shift, s.width)) {
+		end, last := tile+1, min(tile+64, len(tiles))
+		for end < last && tiles[end] == tiles[tile] {
+			end++
+		}
+		if !s.decode(s.groups[uint16(tiles[tile]>>8)], first+min(end<<shift, s.width)) {
 			return nil, s.failure()
 		}
 	}

@@ -52,8 +52,8 @@ func compareAll(t *testing.T, paths []string) {
 }
 
 func chunk(data []byte, kind string) []byte {
-	data = data[bytes.Index(data, []byte(kind)):]
-	return data[8:][:binary.LittleEndian.Uint32(data[4:])]
+	_, data, _ = bytes.Cut(data, []byte(kind))
+	return data[4:][:binary.LittleEndian.Uint32(data)]
 }
 
 func compareLossy(t *testing.T, frame []byte, want *image.YCbCr) {
