@@ -89,19 +89,20 @@ func (e *Engine) liveInLogs(ctx context.Context) (total int64, err error) {
 	const page = collect.LookUpsPerTurn
 	var from []byte
 	var seen int
-	count := func(item *badger.Item) error {
-		seen++
-		if seen == page {
-			from = append(item.KeyCopy(nil), 0)
-		}
-		size := int(item.ValueSize())
-		if size >= engine.LargeValue {
-			before, after := logfile.Margins(len(item.Key()), size)
-			total += int64(before + size + after)
-		}
-		return nil
+	countPage := func(r running) error {
+		return r.each(engine.Newest, nil, from, page, func(item *badger.Item) error {
+			seen++
+			if seen == page {
+				from = append(item.KeyCopy(nil), 0)
+			}
+			size := int(item.ValueSize())
+			if size >= engine.LargeValue {
+				before, after := logfile.Margins(len(item.Key()), size)
+				total += int64(before + size + after)
+			}
+			return nil
+		})
 	}
-	countPage := func(r running) error { return r.each(engine.Newest, nil, from, page, count) }
 	for {
 		seen = 0
 		err := e.inTurn(ctx, func() error { return e.lookUp(ctx, countPage) })

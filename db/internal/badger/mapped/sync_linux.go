@@ -19,7 +19,7 @@ func Sync(f *os.File) error {
 		if err == nil {
 			return nil
 		}
-		if err != unix.EINTR { //nolint:errorlint // a bare errno
+		if err != unix.EINTR {
 			return &os.PathError{Op: "sync", Path: f.Name(), Err: err}
 		}
 	}
