@@ -36,6 +36,9 @@ const DefaultSize = 64
 //
 // and a scan reads either its start, which is enough for a high correlation, or
 // all but its start.
+//
+// Where the kernel prefers it, d and the probe's four values are at half the scale, and so is the
+// floor. With |c| <= 212 and |d| <= 110, the sizes of the products then add up to under 32,100.
 type Basis struct {
 	*axial.Basis
 
@@ -97,7 +100,7 @@ func (b *Basis) Coefficients(signatures []feature.Signature) []int8 {
 		row := rows[i*width:][:width]
 		p, _ := b.Project(Floats(&signatures[i]))
 		for _, l := range b.levels() {
-			_, e := l.quantise(row, p, 0)
+			_, e := l.quantise(row, p, 0, 1)
 			row[l.termsAt+3] = int8(math.Ceil(e * scale / 127))
 		}
 	}
@@ -106,14 +109,19 @@ func (b *Basis) Coefficients(signatures []feature.Signature) []int8 {
 
 // probes prepares, for each level, a scan that passes every row whose
 // correlation with a probe is at least that probe's minimum.
-func (b *Basis) probes(probes []feature.Probe) (prepared [2]kernel.Probes) {
+func (b *Basis) probes(probes []feature.Probe, small bool) (prepared [2]kernel.Probes) {
+	share := 1.0 // of the scale
+	if small {
+		share = 0.5
+	}
 	row := make([]int8, b.Width())
 	for i, p := range b.projectRoughly(probes) {
 		for j, l := range b.levels() {
-			q, f := l.quantise(row, p, rough)
-			row[l.termsAt+3] = int8(min(math.Ceil(127*q), 127))
+			q, f := l.quantise(row, p, rough, share)
+			row[l.termsAt+3] = int8(math.Ceil(share * 127 * min(q, 1)))
 			c := scale + math.Sqrt(float64(l.size))/2
-			floor := scale*scale*max(-1, min(probes[i].MinCorrelation, 2)) - c*f
+			floor := share*scale*scale*max(-1, min(probes[i].MinCorrelation, 2)) - c*f
+			prepared[j].Small = small
 			prepared[j].Add(row[l.from:l.to], int32(math.Floor(floor))-1) // 1 far exceeds the rounding of the floats
 		}
 	}
@@ -163,10 +171,11 @@ func (b *Basis) projectRoughly(probes []feature.Probe) iter.Seq2[int, []float64]
 
 // quantise fills the level's part of row but for its last term, and returns the
 // most that the lengths of the projection and of the quantisation error can be,
-// if p is off by up to some distance.
-func (l level) quantise(row []int8, p []float64, off float64) (length, err float64) {
+// if p is off by up to some distance. It uses a share of the scale.
+func (l level) quantise(row []int8, p []float64, off, share float64) (length, err float64) {
+	scale, most := share*scale, int(math.Ceil(share*127))
 	for i, v := range p[:l.size] {
-		c := max(-127, min(int(math.RoundToEven(scale*v)), 127))
+		c := max(-most, min(int(math.RoundToEven(scale*v)), most))
 		row[terms+i] = int8(c)
 		length += v * v
 		err += (scale*v - float64(c)) * (scale*v - float64(c))

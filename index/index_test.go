@@ -67,7 +67,7 @@ func TestPairsAtTheThreshold(t *testing.T) {
 			}
 			c := new(index.Columns).Apply(slices.Values([]index.Image{image(1, basis, row)}), nil)
 			probe.MinCorrelation = feature.Correlation(&row, &probe.Signature)
-			if len(c.Search([]feature.Probe{probe})) != 1 {
+			if len(c.Search([]feature.Probe{probe})) != 1 || len(c.Search(slices.Repeat([]feature.Probe{probe}, 3))) != 1 { // which may be small
 				t.Fatalf("size %d, trial %d: missed a pair at %v", basis.Size(), trial, probe.MinCorrelation)
 			}
 			probe.MinCorrelation = math.Nextafter(probe.MinCorrelation, 2)

@@ -31,6 +31,7 @@ func (c *Columns) SearchSome(ctx context.Context, probes []feature.Probe, enough
 }
 
 func (s *search) run(ctx context.Context) [][]uint64 {
+	s.prepare(kernel.PrefersSmall(len(s.probes)))
 	found := make([][]uint64, s.queries)
 	var mu sync.Mutex
 	// Another goroutine takes tens of microseconds to start.
@@ -60,6 +61,7 @@ func (s *search) run(ctx context.Context) [][]uint64 {
 // all the coefficients together cannot rule out. The fewer, the better the basis.
 func (c *Columns) FalseAlarms(probes []feature.Probe) int {
 	s := newSearch(c, [][]feature.Probe{probes})
+	s.prepare(false) // the same on every CPU
 	w := s.newWorker()
 	w.level, w.counting = whole, true
 	for _, seg := range s.segments {
@@ -119,12 +121,15 @@ func newSearch(c *Columns, queries [][]feature.Probe) *search {
 	if len(s.probes) > 0 {
 		s.segments = c.segments
 	}
+	return s
+}
+
+func (s *search) prepare(small bool) {
 	for _, seg := range s.segments {
 		if s.prepared[seg.basis] == nil {
-			s.prepared[seg.basis] = new(seg.basis.probes(s.probes))
+			s.prepared[seg.basis] = new(seg.basis.probes(s.probes, small))
 		}
 	}
-	return s
 }
 
 func leastDot(p *feature.Probe) float32 {

@@ -28,13 +28,25 @@ func Name() string { return string(active) }
 
 // Probes are the vectors that a scan multiplies every row by.
 type Probes struct {
+	// Small promises that no value of a probe is beyond SmallMost in size, and that the sizes
+	// of its products with any row add up to what an int16 holds. See PrefersSmall.
+	Small bool
+
 	width  int
 	values []int8
 	floors []int32
 	// biased are the floors for rows that have 128 added to every value, as
 	// VNNI needs one unsigned operand.
 	biased []int32
+	// raised are the values of small probes plus SmallMost, as AVX2 needs one too.
+	raised []uint8
 }
+
+// SmallMost is the largest value of a small probe.
+const SmallMost = 64
+
+// PrefersSmall reports whether this CPU scans so many probes faster if they are small.
+func PrefersSmall(probes int) bool { return active.prefersSmall(probes) }
 
 // Add appends a probe. A row passes it if their dot product is at least floor.
 // All probes have one length, a multiple of Lanes.
@@ -44,6 +56,9 @@ func (p *Probes) Add(values []int8, floor int32) {
 	p.floors = append(p.floors, floor)
 	for _, v := range values {
 		floor += 128 * int32(v)
+		if p.Small {
+			p.raised = append(p.raised, uint8(v)+SmallMost)
+		}
 	}
 	p.biased = append(p.biased, floor)
 }

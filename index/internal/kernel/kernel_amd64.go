@@ -18,11 +18,16 @@ func supported() []set {
 	return []set{avx2, portable}
 }
 
+// The kernel for small probes does half the work for each, after that of one more.
+func (s set) prefersSmall(probes int) bool { return s == avx2 && probes >= 3 }
+
 func (s set) scan(masks []uint64, count int, front, back *Tiles, p *Probes) {
-	switch s {
-	case vnni:
+	switch {
+	case s == vnni:
 		scanVNNI(&masks[0], count, front, back, p.width, &p.values[0], &p.biased[0], len(p.floors))
-	case avx2:
+	case s == avx2 && p.Small:
+		scanSmallAVX2(&masks[0], count, front, back, p.width, &p.raised[0], &p.floors[0], len(p.floors))
+	case s == avx2:
 		scanAVX2(&masks[0], count, front, back, p.width, &p.values[0], &p.floors[0], len(p.floors))
 	default:
 		scanGo(masks, count, front, back, p)
@@ -57,6 +62,9 @@ func scanVNNI(masks *uint64, count int, front, back *Tiles, width int, values *i
 
 //go:noescape
 func scanAVX2(masks *uint64, count int, front, back *Tiles, width int, values *int8, floors *int32, probes int)
+
+//go:noescape
+func scanSmallAVX2(masks *uint64, count int, front, back *Tiles, width int, values *uint8, floors *int32, probes int)
 
 //go:noescape
 func dotAVX2(a, b *int8, n int) int32

@@ -1,7 +1,7 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// Both scans use these registers:
+// The scans use these registers:
 //   DI  next mask         SI  this front tile  DX   this back tile  R8  tiles left
 //   R10 next probe value  R11 next floor       R12  probes left     R9  width
 //   AX  next group of rows                     CX   values left in the probe
@@ -209,6 +209,126 @@ group:
 	JNZ  tile
 	VZEROUPPER
 	RET
+
+// The scan of small probes keeps two sums of 16 bits for each row, which halves the work of
+// STEP. Its unsigned operand is the probe plus 64, so a pair of products is within 2*128*127.
+// What the 64 adds depends on the row alone, and each sum starts with that taken off. The sums
+// may wrap on the way, but their true values fit.
+
+// EACH applies a macro to the offset of each 8 rows in a group, and the register of their sums.
+#define EACH(do) \
+	do(0, Y0); do(32, Y1); do(64, Y2); do(96, Y3); do(128, Y4); do(160, Y5); do(192, Y6); do(224, Y7)
+
+#define CLEAR(offset, sum)    VPXOR sum, sum, sum
+#define SUBTRACT(offset, sum) VPMADDUBSW offset(AX), Y13, Y10; VPSUBW Y10, sum, sum
+#define SAVE(offset, sum)     VMOVDQU sum, offset(R13)
+#define RESTORE(offset, sum)  VMOVDQU offset(R13), sum
+#define ADD(offset, sum)      VPMADDUBSW offset(AX), Y8, Y10; VPADDW Y10, sum, sum
+#define JOIN(offset, sum)     VPMADDWD Y14, sum, sum
+
+// GROUPS adds the products of the rows from AX with the probe's values from R10 to CX.
+#define GROUPS(loop) \
+loop:                       \
+	VPBROADCASTD (R10), Y8; \
+	EACH(ADD);              \
+	ADDQ         $256, AX;  \
+	ADDQ         $4, R10;   \
+	CMPQ         R10, CX;   \
+	JNE          loop
+
+// NEXTLINES prefetches a little of the next tile for each probe, so that no load has to wait.
+#define NEXTLINES(tiles, tile) \
+	MOVQ       tiles, AX;            \
+	MOVQ       Tiles_Stride(AX), AX; \
+	ADDQ       tile, AX;             \
+	PREFETCHT0 0(AX)(R15*1);         \
+	PREFETCHT0 64(AX)(R15*1);        \
+	PREFETCHT0 128(AX)(R15*1)
+
+// func scanSmallAVX2(masks *uint64, count int, front, back *Tiles, width int, values *uint8, floors *int32, probes int)
+TEXT ·scanSmallAVX2(SB), NOSPLIT, $288-64
+	START
+	LEAQ         31(SP), R13 // where the sums start
+	ANDQ         $-32, R13
+	VPCMPEQW     Y14, Y14, Y14
+	VPSRLW       $15, Y14, Y14
+	MOVL         $const_SmallMost, AX
+	VMOVD        AX, X13
+	VPBROADCASTB X13, Y13
+
+tile:
+	EACH(CLEAR)
+	MOVQ SI, AX
+	MOVQ R9, CX
+
+start:
+	EACH(SUBTRACT)
+	NEXTGROUP
+	JNZ start
+	EACH(SAVE)
+
+	MOVQ values+40(FP), R10
+	MOVQ floors+48(FP), R11
+	MOVQ probes+56(FP), R12
+	XORQ R15, R15           // bytes prefetched
+
+probe:
+	CMPQ R15, $2560
+	JGE  multiply
+	NEXTLINES(front+16(FP), SI)
+	NEXTLINES(back+24(FP), DX)
+	ADDQ $192, R15
+
+multiply:
+	EACH(RESTORE)
+	MOVQ  SI, AX
+	LEAQ  (R10)(R9*1), CX
+	SUBQ  R14, CX
+	GROUPS(frontGroup)
+	TESTQ R14, R14
+	JZ    test
+	MOVQ  DX, AX
+	ADDQ  R14, CX
+	GROUPS(backGroup)
+
+test:
+	// Nearly always no row passes, which their greatest sum shows.
+	EACH(JOIN)
+	VPBROADCASTD (R11), Y8
+	VPMAXSD      Y0, Y1, Y9
+	VPMAXSD      Y2, Y3, Y10
+	VPMAXSD      Y4, Y5, Y11
+	VPMAXSD      Y6, Y7, Y12
+	VPMAXSD      Y9, Y10, Y9
+	VPMAXSD      Y11, Y12, Y11
+	VPMAXSD      Y9, Y11, Y9
+	VPCMPGTD     Y9, Y8, Y9
+	VPMOVMSKB    Y9, BX
+	MOVQ         $0, (DI)
+	INCL         BX
+	JNZ          some
+
+next:
+	ADDQ $4, R11
+	ADDQ $8, DI
+	DECQ R12
+	JNZ  probe
+
+	NEXTTILE
+	JNZ  tile
+	VZEROUPPER
+	RET
+
+some:
+	BITS(0, Y0)
+	BITS(1, Y1)
+	BITS(2, Y2)
+	BITS(3, Y3)
+	BITS(4, Y4)
+	BITS(5, Y5)
+	BITS(6, Y6)
+	BITS(7, Y7)
+	JMP next
 
 #define PRODUCTS(offset, sum) \
 	VPMOVSXBW offset(AX), Y2; \

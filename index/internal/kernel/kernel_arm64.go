@@ -12,6 +12,8 @@ func supported() []set {
 	return []set{portable}
 }
 
+func (set) prefersSmall(int) bool { return false }
+
 func (s set) scan(masks []uint64, count int, front, back *Tiles, p *Probes) {
 	if s == portable {
 		scanGo(masks, count, front, back, p)

@@ -4,6 +4,8 @@ package kernel
 
 func supported() []set { return []set{portable} }
 
+func (set) prefersSmall(int) bool { return false }
+
 func (set) scan(masks []uint64, count int, front, back *Tiles, p *Probes) {
 	scanGo(masks, count, front, back, p)
 }

@@ -1,6 +1,8 @@
 package kernel
 
 import (
+	"cmp"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -17,6 +19,16 @@ func fill(rng *rand.Rand, v []int8, extreme bool) []int8 {
 		}
 	}
 	return v
+}
+
+// shrink makes a probe small for any row, with nothing to spare.
+func shrink(rng *rand.Rand, q []int8) {
+	left := math.MaxInt16 / 127
+	for _, i := range rng.Perm(len(q)) {
+		size := min(max(int(q[i]), -int(q[i])), SmallMost, left)
+		left -= size
+		q[i] = int8(size * cmp.Compare(q[i], 0))
+	}
 }
 
 func TestScanEqualsItsDefinition(t *testing.T) {
@@ -43,10 +55,14 @@ func TestScanEqualsItsDefinition(t *testing.T) {
 				}
 				return sum
 			}
-			p := Probes{values: fenced(t, probes*width, true)[:0]}
+			p := Probes{values: fenced(t, probes*width, true)[:0], raised: fencedAs[uint8](t, probes*width, true)[:0]}
+			p.Small = rng.IntN(2) == 0
 			want := make([]uint64, count*probes+1) // the last must stay zero
 			for i := range probes {
 				q := fill(rng, make([]int8, width), extreme)
+				if p.Small {
+					shrink(rng, q)
+				}
 				floor := dot(rng.IntN(count*TileRows), q) + int32(rng.IntN(2)) // at a row, or just past it
 				p.Add(q, floor)
 				for row := range count * TileRows {
