@@ -8,12 +8,10 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	_ "embed"
 	"flag"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
@@ -48,9 +46,12 @@ func main() {
 		faiss.Need(*python)
 	}
 	ctx := context.Background()
-	stored, queries := makeVectors(*kind, flag.Args())
+	path := vectorFile(*kind, flag.Args())
 	dir := filepath.Join(*work, fmt.Sprintf("embeddings-%s-%d", *kind, *images))
-	fill(ctx, dir, stored)
+	fill(ctx, dir, path)
+	all := make([]vector, *images+queryCount)
+	read(all, path, 0)
+	stored, queries := all[:*images], all[*images:]
 
 	store := open(dir)
 	defer func() { measure.Check(store.Close()) }()
@@ -66,8 +67,7 @@ func main() {
 	if *alone {
 		return
 	}
-	input := io.MultiReader(bytes.NewReader(asBytes(stored)), bytes.NewReader(asBytes(queries)))
-	peer := faiss.Run(*python, peerScript, 1, input, length, len(queries), nearest)
+	peer := faiss.Run(*python, peerScript, 1, path, length, len(queries), nearest)
 	flat := peer.Times().Median()
 	fmt.Printf("FAISS %s, IndexFlatIP: %s; ours is %.1fx\n", peer.Build, measure.Show(flat), measure.Ratio(flat, times.Median()))
 	compare(stored, queries, found, peer.Found)

@@ -1,4 +1,4 @@
-"""Time FAISS's exact search on vectors that bench/embeddings writes to standard input."""
+"""Time FAISS's exact search on vectors that bench/embeddings has written."""
 
 import json
 import sys
@@ -8,9 +8,9 @@ import faiss
 import numpy as np
 
 
-def main(length: int, queries: int, nearest: int) -> None:
+def main(path: str, length: int, queries: int, nearest: int) -> None:
     """Search by the last vectors among the others, one at a time on one thread."""
-    vectors = np.frombuffer(sys.stdin.buffer.read(), dtype=np.float32).reshape(-1, length).copy()
+    vectors = np.fromfile(path, dtype=np.float32).reshape(-1, length)
     faiss.normalize_L2(vectors)
     faiss.omp_set_num_threads(1)
     index = faiss.IndexFlatIP(length)
@@ -27,4 +27,4 @@ def main(length: int, queries: int, nearest: int) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(sys.argv[1], *map(int, sys.argv[2:]))

@@ -26,12 +26,19 @@ const (
 
 type vector = [length]float32
 
+const vectorBytes = 4 * length
+
 func asBytes(vectors []vector) []byte {
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(vectors))), 4*length*len(vectors))
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(vectors))), vectorBytes*len(vectors))
 }
 
-// makeVectors returns vectors to store, and others to query by.
-func makeVectors(kind string, folders []string) (stored, queries []vector) {
+// vectorFile returns the path of the vectors to store, which are followed by those to query by.
+// It makes the file unless the work folder has it.
+func vectorFile(kind string, folders []string) string {
+	path := filepath.Join(*work, fmt.Sprintf("vectors-%s-%d", kind, *images))
+	if _, err := os.Stat(path); err == nil {
+		return path
+	}
 	all := make([]vector, *images+queryCount)
 	switch kind {
 	case "random":
@@ -44,22 +51,24 @@ func makeVectors(kind string, folders []string) (stored, queries []vector) {
 	case "photos":
 		describePhotos(all, folders)
 	case "centred":
-		describePhotos(all, folders)
+		read(all, vectorFile("photos", folders), 0)
 		centre(all)
 	default:
 		log.Fatalf("there are no %q vectors", kind)
 	}
-	return all[:*images], all[*images:]
+	measure.Check(os.WriteFile(path, asBytes(all), 0o600))
+	return path
 }
 
-// describePhotos keeps its vectors in the work folder. The queries, which come last, are of
-// photos that are not stored.
+// read fills some vectors from a file, starting at one of its own.
+func read(vectors []vector, path string, first int) {
+	f := measure.Must(os.Open(path))
+	measure.Must(f.ReadAt(asBytes(vectors), int64(first)*vectorBytes))
+	measure.Check(f.Close())
+}
+
+// describePhotos takes the queries from photos that are not stored.
 func describePhotos(all []vector, folders []string) {
-	path := filepath.Join(*work, fmt.Sprint("vectors-", *images))
-	if data, err := os.ReadFile(path); err == nil && len(data) == len(asBytes(all)) {
-		copy(asBytes(all), data)
-		return
-	}
 	photos := measure.Must(corpus.Open(folders...))
 	measure.Check(photos.Images(*images, func(i int, file []byte) error { return describe(&all[i], file) }))
 	for i, file := range photos.Queries(2 * queryCount) {
@@ -67,7 +76,6 @@ func describePhotos(all []vector, folders []string) {
 			measure.Check(describe(&all[*images+i/2], file))
 		}
 	}
-	measure.Check(os.WriteFile(path, asBytes(all), 0o600))
 }
 
 // describe sums the strength of a picture's edges, as the GIST and HOG descriptors do.

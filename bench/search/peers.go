@@ -28,7 +28,7 @@ func runFAISS(rows, queries []feature.Signature, threads int) faiss.Result {
 		measure.Check(f.Close())
 		args = append(args, f.Name())
 	}
-	return faiss.Run(*python, peerScript, max(threads, 1), nil, append(args, correlation, threads)...)
+	return faiss.Run(*python, peerScript, max(threads, 1), append(args, correlation, threads)...)
 }
 
 // timeChromem asks for the ten nearest, as chromem-go has no range search.

@@ -4,7 +4,6 @@ package faiss
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"log"
 	"os"
 	"os/exec"
@@ -46,12 +45,12 @@ func (r Result) Times() (times measure.Times) {
 }
 
 // Run runs a script on some threads.
-func Run(python, script string, threads int, input io.Reader, args ...any) (result Result) {
+func Run(python, script string, threads int, args ...any) (result Result) {
 	cmd := exec.Command(python, "-c", script)
 	for _, arg := range args {
 		cmd.Args = append(cmd.Args, fmt.Sprint(arg))
 	}
-	cmd.Stdin, cmd.Stderr = input, os.Stderr
+	cmd.Stderr = os.Stderr
 	cmd.Env = append(os.Environ(), fmt.Sprint("OPENBLAS_NUM_THREADS=", threads))
 	measure.Check(json.Unmarshal(measure.Must(cmd.Output()), &result))
 	if !strings.Contains(result.Build, "AVX2") && !strings.Contains(result.Build, "NEON") {
