@@ -74,9 +74,10 @@ type level struct {
 	size     int // coefficients
 }
 
-// The indexes of a basis's levels.
+// The indexes of a basis's levels. A scan may start before them all, with outlines.
 const (
-	front = iota
+	outline = iota - 1
+	front
 	whole
 )
 
@@ -107,9 +108,15 @@ func (b *Basis) Coefficients(signatures []feature.Signature) []int8 {
 	return rows
 }
 
+// A scan is some probes, as the kernels take them.
+type scan struct {
+	outline outlineProbe // of the first probe
+	levels  [2]kernel.Probes
+}
+
 // probes prepares, for each level, a scan that passes every row whose
 // correlation with a probe is at least that probe's minimum.
-func (b *Basis) probes(probes []feature.Probe, small bool) (prepared [2]kernel.Probes) {
+func (b *Basis) probes(probes []feature.Probe, small bool) (prepared scan) {
 	share := 1.0 // of the scale
 	if small {
 		share = 0.5
@@ -120,9 +127,13 @@ func (b *Basis) probes(probes []feature.Probe, small bool) (prepared [2]kernel.P
 			q, f := l.quantise(row, p, rough, share)
 			row[l.termsAt+3] = int8(math.Ceil(share * 127 * min(q, 1)))
 			c := scale + math.Sqrt(float64(l.size))/2
-			floor := share*scale*scale*max(-1, min(probes[i].MinCorrelation, 2)) - c*f
-			prepared[j].Small = small
-			prepared[j].Add(row[l.from:l.to], int32(math.Floor(floor))-1) // 1 far exceeds the rounding of the floats
+			least := share*scale*scale*max(-1, min(probes[i].MinCorrelation, 2)) - c*f
+			floor := int32(math.Floor(least)) - 1 // 1 far exceeds the rounding of the floats
+			prepared.levels[j].Small = small
+			prepared.levels[j].Add(row[l.from:l.to], floor)
+			if i == 0 && j == whole {
+				prepared.outline = b.outlineProbe(row, floor)
+			}
 		}
 	}
 	return prepared

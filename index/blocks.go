@@ -14,10 +14,13 @@ type Block struct {
 }
 
 // BlockForm differs between any two programs that cannot read each other's blocks.
-var BlockForm = fmt.Sprintf("1 %s %d %d %d", runtime.GOARCH, segmentRows, frontSize, scale)
+var BlockForm = fmt.Sprintf("2 %s %d %d %d %d", runtime.GOARCH, segmentRows, frontSize, scale, outlineStep)
 
 func (s *segment) block() Block {
-	parts := [][]byte{view[byte](s.ids), view[byte](s.dead[:]), view[byte](s.tiles[0]), view[byte](s.tiles[1]), view[byte](s.tail)}
+	parts := [][]byte{
+		view[byte](s.ids), view[byte](s.dead[:]), view[byte](s.tiles[0]), view[byte](s.tiles[1]), view[byte](s.tail),
+		s.outlines, view[byte](s.peaked[:]),
+	}
 	return Block{len(s.ids), append(parts, s.columns...)}
 }
 
@@ -42,6 +45,7 @@ func FromBlocks(basis *Basis, rows []int, fill func(i int, parts [][]byte) error
 			}
 			s := newSegment(layout{signatureSizes, basis}, rows[i])
 			s.ids, s.tiles[0], s.tiles[1] = s.ids[:rows[i]], s.tiles[0][:cap(s.tiles[0])], s.tiles[1][:cap(s.tiles[1])]
+			s.outlines = s.outlines[:cap(s.outlines)]
 			for j, size := range s.sizes {
 				s.columns[j] = s.columns[j][:rows[i]*size]
 			}

@@ -78,7 +78,7 @@ func (e *editor) finish(removed []uint64) []*segment {
 
 func memory(segments []*segment) (bytes int64) {
 	for _, s := range segments {
-		bytes += int64(8*cap(s.ids) + cap(s.tiles[0]) + cap(s.tiles[1]) + cap(s.tail))
+		bytes += int64(8*cap(s.ids) + cap(s.tiles[0]) + cap(s.tiles[1]) + cap(s.tail) + cap(s.outlines))
 		for i, column := range s.columns {
 			bytes += int64(cap(column) + s.sketches[i].Memory())
 		}

@@ -104,14 +104,14 @@ type search struct {
 	probes   []feature.Probe
 	query    []int     // of each probe
 	least    []float32 // for each probe, a little below its length times its minimum
-	prepared map[*Basis]*[2]kernel.Probes
+	prepared map[*Basis]*scan
 
 	enough    int // for the first query, or 0
 	satisfied atomic.Bool
 }
 
 func newSearch(c *Columns, queries [][]feature.Probe) *search {
-	s := &search{queries: len(queries), probes: slices.Concat(queries...), prepared: map[*Basis]*[2]kernel.Probes{}}
+	s := &search{queries: len(queries), probes: slices.Concat(queries...), prepared: map[*Basis]*scan{}}
 	for q, probes := range queries {
 		for i := range probes {
 			s.least = append(s.least, leastDot(&probes[i]))
@@ -147,7 +147,8 @@ type worker struct {
 	*scratch
 	last        *segment // whose survivors wait
 	level       int
-	credit      int // what scanning only the front has saved so far
+	credit      int  // what the level has saved so far
+	trusted     bool // the level has had its first credit
 	falseAlarms int
 	counting    bool // every false alarm, even among the rows of an image that is found
 	found       [][]uint64
@@ -163,6 +164,9 @@ var scratches = sync.Pool{New: func() any { return new(scratch) }}
 func (s *search) newWorker() *worker {
 	w := &worker{search: s, scratch: scratches.Get().(*scratch), found: make([][]uint64, s.queries)}
 	w.masks = slices.Grow(w.masks[:0], segmentRows/kernel.TileRows*len(s.probes))
+	if len(s.probes) == 1 {
+		w.level = outline
+	}
 	return w
 }
 
@@ -173,12 +177,8 @@ func (w *worker) finish() {
 
 func (w *worker) scan(seg *segment) {
 	masks := w.bound(seg)
-	if w.level == front && !w.frontPays(seg, masks) {
-		w.level = whole
-		masks = w.bound(seg)
-	}
 	w.compare()
-	signatures := seg.signatures()
+	signatures, lengths := seg.signatures(), seg.lengths()
 	for i, mask := range masks {
 		if mask == 0 {
 			continue
@@ -190,6 +190,7 @@ func (w *worker) scan(seg *segment) {
 		for mask &^= seg.dead[tile]; mask != 0; mask &= mask - 1 {
 			row := tile*kernel.TileRows + bits.TrailingZeros64(mask)
 			kernel.Prefetch((*[256]int8)(&signatures[row]))
+			kernel.PrefetchFloat(&lengths[row])
 			w.survivors = append(w.survivors, survivor{int32(row), int32(probe)})
 		}
 	}
@@ -206,46 +207,6 @@ func (w *worker) hasEnough(seg *segment) bool {
 		w.satisfied.Store(true)
 	}
 	return w.satisfied.Load()
-}
-
-func (w *worker) bound(seg *segment) []uint64 {
-	from, halves := seg.basis.levels()[w.level].from, seg.halves()
-	scan := func(masks []uint64, count int, values [2][]int8) []uint64 {
-		first := kernel.Tiles{Values: values[0][kernel.Offset(0, from):], Stride: len(halves[0]), Width: len(halves[0])/kernel.TileRows - from}
-		return kernel.Scan(masks, count, first, kernel.Tiles{Values: values[1], Stride: len(halves[1])}, &w.prepared[seg.basis][w.level])
-	}
-	masks := w.masks[:0]
-	if full := len(seg.ids) / kernel.TileRows; full > 0 {
-		masks = scan(masks, full, seg.tiles)
-	}
-	if rest := len(seg.ids) % kernel.TileRows; rest > 0 {
-		for _, mask := range scan(masks[len(masks):], 1, halves) {
-			masks = append(masks, mask&(1<<rest-1))
-		}
-	}
-	return masks
-}
-
-// frontPays weighs the coefficients that the front leaves unread against the
-// survivors that it lets through. The costs are in picoseconds, as measured on
-// Zen 5; elsewhere they move the point at which a search widens, not its answer.
-func (w *worker) frontPays(seg *segment, masks []uint64) bool {
-	const multiply, survive = 3, 20_000 // a byte by a probe; one survivor
-	read := 25                          // a byte
-	if len(w.segments) <= 80 {          // and so likely to be in the cache
-		read = 10
-	}
-	levels := seg.basis.levels()
-	unread := (levels[whole].to - levels[whole].from - levels[front].to) * len(seg.ids)
-	saved := unread * max(read, multiply*len(w.probes))
-	if w.last == nil {
-		w.credit = saved // so that one unlucky segment does not decide
-	}
-	w.credit += saved
-	for _, mask := range masks {
-		w.credit -= survive * bits.OnesCount64(mask)
-	}
-	return w.credit >= 0
 }
 
 func (w *worker) compare() {

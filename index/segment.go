@@ -39,7 +39,7 @@ type item struct {
 
 // A segment holds consecutive rows of one layout. A later version appends in
 // place, past the lengths that earlier versions know, and has its own copy of
-// the only parts that change: tail and dead.
+// the only parts that change: tail, peaked and dead.
 type segment struct {
 	layout
 	ids     []uint64
@@ -52,6 +52,10 @@ type segment struct {
 	// of the front reads memory without gaps. Those of the rest are one whole tile.
 	tiles [2][]int8
 	tail  []int8
+
+	// The outlines of the full tiles, and a bit for each of their rows that is peaked.
+	outlines []uint8
+	peaked   [segmentRows / kernel.TileRows]uint64
 
 	dead [segmentRows / kernel.TileRows]uint64
 
@@ -75,6 +79,9 @@ func (s *segment) move(capacity int) {
 	}
 	for i, half := range s.halves() {
 		s.tiles[i] = append(make([]int8, 0, capacity/kernel.TileRows*len(half)), s.tiles[i]...)
+	}
+	if s.basis != nil {
+		s.outlines = append(make([]uint8, 0, capacity/kernel.TileRows*kernel.NibbleTileSize), s.outlines...)
 	}
 	s.sketches = make([]vector.Sketches, len(s.sizes))
 	s.written = new(atomic.Int32)
@@ -129,10 +136,11 @@ func (s *segment) append(it item) {
 		for at := 0; at < width; at += kernel.Lanes {
 			*group(s.tail, kernel.Offset(row, at)) = *group(it.coefficients, i*width+at)
 		}
-		if row == kernel.TileRows-1 {
+		if row == kernel.TileRows-1 && s.basis != nil {
 			for i, half := range s.halves() {
 				s.tiles[i] = append(s.tiles[i], half...)
 			}
+			s.addOutlines()
 		}
 	}
 }

@@ -95,6 +95,7 @@ func (v *Feature) Distances(dst []float32, query, column []byte, rows []uint16) 
 		row := i
 		if rows != nil {
 			row = int(rows[i])
+			v.prefetch(column, rows[i+1:])
 		}
 		x := v.valueAt(column, row)
 		var d float64
@@ -116,6 +117,19 @@ func (v *Feature) Distances(dst []float32, query, column []byte, rows []uint16) 
 			d = 1
 		}
 		dst[i] = float32(max(0, min(d, 1)))
+	}
+}
+
+// prefetch starts to load the first of some rows, as the CPU cannot foresee which is next.
+func (v *Feature) prefetch(column []byte, rows []uint16) {
+	const part, most = 256, 4096 // past that, it sees that the floats are read in order
+	if len(rows) == 0 || v.Size() < part {
+		return
+	}
+	x := column[int(rows[0])*v.Size():][:v.Size()]
+	kernel.Prefetch((*[part]int8)(unsafe.Pointer(&x[len(x)-part])))
+	for at := 0; at+part <= min(len(x), most); at += part {
+		kernel.Prefetch((*[part]int8)(unsafe.Pointer(&x[at])))
 	}
 }
 

@@ -103,15 +103,18 @@ func scanGo(masks []uint64, count int, front, back *Tiles, p *Probes) {
 						int32(rows[4*r+2])*int32(q[2]) + int32(rows[4*r+3])*int32(q[3])
 				}
 			}
-			var mask uint64
-			for r, sum := range sums {
-				if sum >= floor {
-					mask |= 1 << r
-				}
-			}
-			masks[t*len(p.floors)+i] = mask
+			masks[t*len(p.floors)+i] = maskOf(&sums, floor)
 		}
 	}
+}
+
+func maskOf(sums *[TileRows]int32, floor int32) (mask uint64) {
+	for r, sum := range sums {
+		if sum >= floor {
+			mask |= 1 << r
+		}
+	}
+	return mask
 }
 
 // Dot is the dot product of two vectors of one length, a multiple of 64.

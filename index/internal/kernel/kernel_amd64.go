@@ -34,6 +34,14 @@ func (s set) scan(masks []uint64, count int, front, back *Tiles, p *Probes) {
 	}
 }
 
+func (s set) scanNibbles(masks []uint64, tiles []uint8, weights *[Nibbles]int8, floor int32) {
+	if s == portable {
+		scanNibblesGo(masks, tiles, weights, floor)
+		return
+	}
+	scanNibblesAVX2(&masks[0], len(masks), &tiles[0], weights, floor)
+}
+
 func (s set) dot(a, b []int8) int32 {
 	if s == portable {
 		return dotGo(a, b)
@@ -54,6 +62,11 @@ func (s set) products(sums *[FloatLanes]float32, a, b []float32) {
 //go:noescape
 func Prefetch(p *[256]int8)
 
+// PrefetchFloat starts to load one float into the cache.
+//
+//go:noescape
+func PrefetchFloat(p *float32)
+
 //go:noescape
 func productsAVX2(sums *[FloatLanes]float32, a, b *float32, n int)
 
@@ -65,6 +78,9 @@ func scanAVX2(masks *uint64, count int, front, back *Tiles, width int, values *i
 
 //go:noescape
 func scanSmallAVX2(masks *uint64, count int, front, back *Tiles, width int, values *uint8, floors *int32, probes int)
+
+//go:noescape
+func scanNibblesAVX2(masks *uint64, count int, tiles *uint8, weights *[Nibbles]int8, floor int32)
 
 //go:noescape
 func dotAVX2(a, b *int8, n int) int32

@@ -225,6 +225,23 @@ group:
 #define RESTORE(offset, sum)  VMOVDQU offset(R13), sum
 #define ADD(offset, sum)      VPMADDUBSW offset(AX), Y8, Y10; VPADDW Y10, sum, sum
 #define JOIN(offset, sum)     VPMADDWD Y14, sum, sum
+#define ROWBITS(offset, sum)  BITS((offset/32), sum)
+
+// ANYPASS joins the two sums of each row, stores an empty mask, and leaves the zero flag set
+// if that is right for the floor in Y8, as it nearly always is.
+#define ANYPASS \
+	EACH(JOIN);             \
+	VPMAXSD   Y0, Y1, Y9;   \
+	VPMAXSD   Y2, Y3, Y10;  \
+	VPMAXSD   Y4, Y5, Y11;  \
+	VPMAXSD   Y6, Y7, Y12;  \
+	VPMAXSD   Y9, Y10, Y9;  \
+	VPMAXSD   Y11, Y12, Y11; \
+	VPMAXSD   Y9, Y11, Y9;  \
+	VPCMPGTD  Y9, Y8, Y9;   \
+	VPMOVMSKB Y9, BX;       \
+	MOVQ      $0, (DI);     \
+	INCL      BX
 
 // GROUPS adds the products of the rows from AX with the probe's values from R10 to CX.
 #define GROUPS(loop) \
@@ -292,20 +309,8 @@ multiply:
 	GROUPS(backGroup)
 
 test:
-	// Nearly always no row passes, which their greatest sum shows.
-	EACH(JOIN)
 	VPBROADCASTD (R11), Y8
-	VPMAXSD      Y0, Y1, Y9
-	VPMAXSD      Y2, Y3, Y10
-	VPMAXSD      Y4, Y5, Y11
-	VPMAXSD      Y6, Y7, Y12
-	VPMAXSD      Y9, Y10, Y9
-	VPMAXSD      Y11, Y12, Y11
-	VPMAXSD      Y9, Y11, Y9
-	VPCMPGTD     Y9, Y8, Y9
-	VPMOVMSKB    Y9, BX
-	MOVQ         $0, (DI)
-	INCL         BX
+	ANYPASS
 	JNZ          some
 
 next:
@@ -320,15 +325,60 @@ next:
 	RET
 
 some:
-	BITS(0, Y0)
-	BITS(1, Y1)
-	BITS(2, Y2)
-	BITS(3, Y3)
-	BITS(4, Y4)
-	BITS(5, Y5)
-	BITS(6, Y6)
-	BITS(7, Y7)
+	EACH(ROWBITS)
 	JMP next
+
+// NIBBLES adds the products of 8 rows with the weights of their low nibbles, in Y8, and of
+// their high ones, in Y9.
+#define NIBBLES(offset, sum) \
+	VMOVDQU    offset(AX), Y10; \
+	VPSRLW     $4, Y10, Y11;    \
+	VPAND      Y13, Y10, Y10;   \
+	VPAND      Y13, Y11, Y11;   \
+	VPMADDUBSW Y8, Y10, Y10;    \
+	VPMADDUBSW Y9, Y11, Y11;    \
+	VPADDW     Y10, sum, sum;   \
+	VPADDW     Y11, sum, sum
+
+// It waits for memory, so AVX-512 would add nothing.
+//
+// func scanNibblesAVX2(masks *uint64, count int, tiles *uint8, weights *[Nibbles]int8, floor int32)
+TEXT ·scanNibblesAVX2(SB), NOSPLIT, $0-36
+	MOVQ         masks+0(FP), DI
+	MOVQ         count+8(FP), R8
+	MOVQ         tiles+16(FP), AX
+	MOVQ         weights+24(FP), R10
+	VPCMPEQW     Y14, Y14, Y14
+	VPSRLW       $15, Y14, Y14
+	MOVL         $15, BX
+	VMOVD        BX, X13
+	VPBROADCASTB X13, Y13
+	MOVL         floor+32(FP), R11
+
+tile:
+	EACH(CLEAR)
+	XORQ CX, CX
+
+group:
+	PREFETCH
+	VPBROADCASTD 0(R10)(CX*1), Y8
+	VPBROADCASTD 4(R10)(CX*1), Y9
+	EACH(NIBBLES)
+	ADDQ         $256, AX
+	ADDQ         $8, CX
+	CMPQ         CX, $const_Nibbles
+	JNE          group
+
+	// A row passes too often for ANYPASS to be predicted.
+	VMOVD        R11, X8
+	VPBROADCASTD X8, Y8
+	EACH(JOIN)
+	EACH(ROWBITS)
+	ADDQ         $8, DI
+	DECQ         R8
+	JNZ          tile
+	VZEROUPPER
+	RET
 
 #define PRODUCTS(offset, sum) \
 	VPMOVSXBW offset(AX), Y2; \
@@ -399,4 +449,10 @@ TEXT ·Prefetch(SB), NOSPLIT, $0-8
 	PREFETCHT1 64(AX)
 	PREFETCHT1 128(AX)
 	PREFETCHT1 192(AX)
+	RET
+
+// func PrefetchFloat(p *float32)
+TEXT ·PrefetchFloat(SB), NOSPLIT, $0-8
+	MOVQ       p+0(FP), AX
+	PREFETCHT1 (AX)
 	RET

@@ -30,6 +30,19 @@
 	VUZP1 c.B16, a.B16, a.B16; \
 	VAND  V21.B16, a.B16, a.B16
 
+// MASK stores the bits of all 16 sums at R0, and moves it on. V21 holds each byte's bit.
+#define MASK \
+	BITS(0, V0, V1, V2, V3); \
+	BITS(4, V4, V5, V6, V7); \
+	BITS(8, V8, V9, V10, V11); \
+	BITS(12, V12, V13, V14, V15); \
+	VADDP   V4.B16, V0.B16, V0.B16; \
+	VADDP   V12.B16, V8.B16, V8.B16; \
+	VADDP   V8.B16, V0.B16, V0.B16; \
+	VADDP   V0.B16, V0.B16, V0.B16; \
+	VMOV    V0.D[0], R9; \
+	MOVD.P  R9, 8(R0)
+
 // func scanNEON(masks *uint64, count int, front, back *Tiles, width int, values *int8, floors *int32, probes int)
 TEXT ·scanNEON(SB), NOSPLIT, $0-64
 	MOVD masks+0(FP), R0
@@ -70,21 +83,62 @@ group:
 	CBNZ    R8, group
 
 	VLD1R.P 4(R5), [V20.S4]
-	BITS(0, V0, V1, V2, V3)
-	BITS(4, V4, V5, V6, V7)
-	BITS(8, V8, V9, V10, V11)
-	BITS(12, V12, V13, V14, V15)
-	VADDP   V4.B16, V0.B16, V0.B16
-	VADDP   V12.B16, V8.B16, V8.B16
-	VADDP   V8.B16, V0.B16, V0.B16
-	VADDP   V0.B16, V0.B16, V0.B16
-	VMOV    V0.D[0], R9
-	MOVD.P  R9, 8(R0)
+	MASK
 	SUBS    $1, R6
 	BNE     probe
 
 	ADD  R10, R1
 	ADD  R12, R11
+	SUBS $1, R2
+	BNE  tile
+	RET
+
+// NIBBLES adds to a sum the products of 4 rows with the weights of their low nibbles, in V22,
+// and of their high ones, in V23.
+#define NIBBLES(rows, sum) \
+	VAND  V24.B16, rows.B16, V25.B16; \
+	VUSHR $4, rows.B16, V26.B16;      \
+	SDOT(22, 25, sum);                \
+	SDOT(23, 26, sum)
+
+#define NIBBLESTEP(sum) \
+	PRFM   4096(R7), PLDL1STRM;                          \
+	VLD1.P 64(R7), [V16.B16, V17.B16, V18.B16, V19.B16]; \
+	NIBBLES(V16, sum);   \
+	NIBBLES(V17, sum+1); \
+	NIBBLES(V18, sum+2); \
+	NIBBLES(V19, sum+3)
+
+// func scanNibblesNEON(masks *uint64, count int, tiles *uint8, weights *[Nibbles]int8, floor int32)
+TEXT ·scanNibblesNEON(SB), NOSPLIT, $0-36
+	MOVD  masks+0(FP), R0
+	MOVD  count+8(FP), R2
+	MOVD  tiles+16(FP), R7
+	MOVW  floor+32(FP), R5
+	VDUP  R5, V20.S4
+	MOVD  $0x8040201008040201, R4
+	VDUP  R4, V21.D2
+	VMOVI $15, V24.B16
+
+tile:
+	ZERO4(V0, V1, V2, V3)
+	ZERO4(V4, V5, V6, V7)
+	ZERO4(V8, V9, V10, V11)
+	ZERO4(V12, V13, V14, V15)
+	MOVD weights+24(FP), R4
+	MOVD $const_Nibbles, R8
+
+group:
+	VLD1R.P 4(R4), [V22.S4]
+	VLD1R.P 4(R4), [V23.S4]
+	NIBBLESTEP(0)
+	NIBBLESTEP(4)
+	NIBBLESTEP(8)
+	NIBBLESTEP(12)
+	SUBS    $8, R8
+	BNE     group
+
+	MASK
 	SUBS $1, R2
 	BNE  tile
 	RET
@@ -146,4 +200,10 @@ TEXT ·Prefetch(SB), NOSPLIT, $0-8
 	PRFM 64(R0), PLDL2KEEP
 	PRFM 128(R0), PLDL2KEEP
 	PRFM 192(R0), PLDL2KEEP
+	RET
+
+// func PrefetchFloat(p *float32)
+TEXT ·PrefetchFloat(SB), NOSPLIT, $0-8
+	MOVD p+0(FP), R0
+	PRFM (R0), PLDL2KEEP
 	RET

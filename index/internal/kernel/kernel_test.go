@@ -21,11 +21,10 @@ func fill(rng *rand.Rand, v []int8, extreme bool) []int8 {
 	return v
 }
 
-// shrink makes a probe small for any row, with nothing to spare.
-func shrink(rng *rand.Rand, q []int8) {
-	left := math.MaxInt16 / 127
+// shrink limits the size of each value, and what the sizes add up to.
+func shrink(rng *rand.Rand, q []int8, most, left int) {
 	for _, i := range rng.Perm(len(q)) {
-		size := min(max(int(q[i]), -int(q[i])), SmallMost, left)
+		size := min(max(int(q[i]), -int(q[i])), most, left)
 		left -= size
 		q[i] = int8(size * cmp.Compare(q[i], 0))
 	}
@@ -61,7 +60,7 @@ func TestScanEqualsItsDefinition(t *testing.T) {
 			for i := range probes {
 				q := fill(rng, make([]int8, width), extreme)
 				if p.Small {
-					shrink(rng, q)
+					shrink(rng, q, SmallMost, math.MaxInt16/127)
 				}
 				floor := dot(rng.IntN(count*TileRows), q) + int32(rng.IntN(2)) // at a row, or just past it
 				p.Add(q, floor)
