@@ -9,6 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"image"
+	"image/draw"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -92,11 +93,19 @@ func statAll(root string) error {
 	})
 }
 
-func lookAlikes(tool measure.Tool) {
-	invoice := func(seed uint64) *image.RGBA {
-		img, _ := imagetest.Document{Seed: seed, Size: 14}.Invoice()
-		return img
+// invoice draws one form with a number of its own, which no search tells from the others.
+func invoice(number uint64) *image.RGBA {
+	const digits = 5
+	form, last := imagetest.Document{Seed: 1, Size: 14}.Invoice()
+	for place := range digits {
+		other, _ := imagetest.Document{Seed: 1, Size: 14, Digit: int(number % 10)}.Invoice()
+		draw.Draw(form, last.Sub(image.Pt(place*last.Dx(), 0)), other, last.Min, draw.Src)
+		number /= 10
 	}
+	return form
+}
+
+func lookAlikes(tool measure.Tool) {
 	fmt.Println("| layout | files | dupes | decoding each | ratio |\n|---|--:|--:|--:|--:|")
 	for _, layout := range append(imagetest.Layouts(), imagetest.Layout{Name: "invoice", Draw: invoice}) {
 		for _, n := range []int{*alike / 2, *alike} {
