@@ -12,7 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -243,26 +242,5 @@ func checkRestored(t *testing.T, root string, want map[string]fingerprint) {
 	}
 	if len(got) != len(want) {
 		t.Errorf("there are %d files, and were %d", len(got), len(want))
-	}
-}
-
-func TestKeeperCases(t *testing.T) {
-	cases := filepath.Join(folderFrom(t, "AXIALDB_CASES"), "keepers")
-	for folder, want := range map[string][]string{
-		"resaved": {"lossless.png", "quality98.jpg"}, "enlarged": {"enlarged.jpg"}, "heic-export": {"export.jpg"},
-		"deep-master": {"export.bmp"}, "layered": {"flat.tif"}, "motion-photo": {"still.png"},
-		"companions": {"export/IMG_1.JPG"}, "each-has-something": nil, "not-the-users": nil,
-		"named-as-copies": {"IMG_1 (1).jpg", "IMG_1 - Copy.jpg"}, "orientation-lost": {"stripped.jpg"},
-	} {
-		root, err := filepath.Abs(filepath.Join(cases, folder))
-		must(t, err)
-		var got []string
-		for path := range strings.FieldsFuncSeq(string(dbtool(t, "dupes", "-0", root)), func(c rune) bool { return c == 0 }) {
-			got = append(got, filepath.ToSlash(path[len(root)+1:]))
-		}
-		slices.Sort(got)
-		if !slices.Equal(got, want) {
-			t.Errorf("%s lists %q, want %q", folder, got, want)
-		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/axialdb/axialdb/tools/dbtool/internal/aside"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/library"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/report"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/walk"
 )
 
@@ -92,7 +93,7 @@ func (g *grouping) clean(into string) error {
 func (g *grouping) moveCopies(l *library.Library, folder *aside.Folder) error {
 	offers := library.Offers(l.Groups)
 	if len(offers) == 0 {
-		g.Result(nil, "%s", summarise(l))
+		g.Result(nil, "%s", report.Summary(l))
 		return nil
 	}
 	var copies, companions, done int

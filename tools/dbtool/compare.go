@@ -10,10 +10,11 @@ import (
 	"github.com/axialdb/axialdb/db"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/disk"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/report"
 )
 
 type compareRow struct {
-	pairRow
+	report.Pair
 	*overlap
 	Verdict   string       `json:"verdict"` // "same", "edited", "partial" or "different"
 	Confirmed bool         `json:"confirmed"`
@@ -81,7 +82,7 @@ func (a *app) compare(d *disk.Decoder, paths []string, options []db.SearchOption
 		return err
 	}
 	row := compareRow{
-		pairRow: pairRow{console.Name(paths[0]), console.Name(paths[1]), c.Distance}, overlap: overlapOf(c.Match),
+		Pair: report.Pair{A: console.Name(paths[0]), B: console.Name(paths[1]), Distance: c.Distance}, overlap: overlapOf(c.Match),
 		Confirmed: confirmation.Same, Reason: confirmation.Reason,
 	}
 	var why string

@@ -16,6 +16,7 @@ import (
 
 	"github.com/axialdb/axialdb/db"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/flags"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/npy"
 )
 
@@ -124,7 +125,7 @@ func (e *export) values(tx *db.Txn) error {
 
 func (e *export) createArrays() error {
 	dtypes := map[string]string{"signatures": "|i1", "coefficients": "<f4"}
-	for _, feature := range featureNames() {
+	for _, feature := range flags.FeatureNames() {
 		dtypes["features/"+feature] = "<f4"
 	}
 	for path, dtype := range dtypes {

@@ -2,15 +2,14 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/axialdb/axialdb/db"
 	"github.com/axialdb/axialdb/index/feature/builtin"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/flags"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/page"
 )
 
@@ -20,20 +19,6 @@ type featureRow struct {
 	Size         int       `json:"size"`
 	Weight       float64   `json:"nearest_weight"`
 	Distribution [][]int64 `json:"distribution,omitempty"`
-}
-
-func featureNames() (names []string) {
-	for _, f := range builtin.All() {
-		names = append(names, f.Name())
-	}
-	return names
-}
-
-func checkFeature(feature string) error {
-	if !slices.Contains(featureNames(), feature) {
-		return fmt.Errorf("unknown feature %q; there are %s", feature, strings.Join(featureNames(), ", "))
-	}
-	return nil
 }
 
 func (a *app) featuresCommand() *cobra.Command {
@@ -50,7 +35,7 @@ It helps to choose a threshold. With --json, the counts are printed too.`,
   dbtool features --db photos.db --plot edges edges.svg`,
 	}
 	plotted := cmd.Flags().String("plot", "", "draw the order distribution of `FEATURE`")
-	complete(cmd, "plot", featureNames())
+	flags.Complete(cmd, "plot", flags.FeatureNames())
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if *plotted == "" && len(args) == 0 {
 			for _, row := range featureRows() {
@@ -62,12 +47,12 @@ It helps to choose a threshold. With --json, the counts are printed too.`,
 		if *plotted == "" || len(args) != 1 || !a.given() {
 			return errors.New("to plot, give --db DIR --plot FEATURE FILE")
 		}
-		if err := checkFeature(*plotted); err != nil {
+		if err := flags.CheckFeature(*plotted); err != nil {
 			return err
 		}
 		a.started = true
 		return a.viewing(func(_ *db.DB, tx *db.Txn) (err error) {
-			row := featureRows()[slices.Index(featureNames(), *plotted)]
+			row := featureRows()[slices.Index(flags.FeatureNames(), *plotted)]
 			if row.Distribution, err = tx.Distribution(row.Name); err != nil {
 				return err
 			}

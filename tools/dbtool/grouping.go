@@ -10,6 +10,7 @@ import (
 
 	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/flags"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/library"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/walk"
 )
@@ -18,7 +19,7 @@ import (
 type grouping struct {
 	*app
 	library.Options
-	threshold threshold
+	threshold flags.Threshold
 }
 
 func (a *app) newGrouping(cmd *cobra.Command) *grouping {
@@ -31,7 +32,7 @@ func (a *app) newGrouping(cmd *cobra.Command) *grouping {
 
 // looseFlags adds the flags that find more than can be deleted unseen.
 func (g *grouping) looseFlags(cmd *cobra.Command) {
-	g.threshold.register(cmd)
+	g.threshold.Register(cmd)
 	cmd.Flags().BoolVar(&g.AnyOrientation, "any-orientation", false, "also group mirrored and turned copies")
 	g.partialFlag(cmd)
 }

@@ -26,6 +26,7 @@ import (
 	"github.com/axialdb/axialdb/tools/dbtool/internal/catalogue"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/disk"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/flags"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/page"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/walk"
 )
@@ -128,7 +129,7 @@ type app struct {
 	html    string
 	exclude walk.Globs
 	options db.Options
-	memory  byteSize
+	memory  flags.Size
 	keeping catalogue.Keeping
 
 	temporary atomic.Pointer[string] // a folder to remove on any exit
@@ -180,7 +181,7 @@ func (a *app) withTemporaryStore(use func(*db.DB) error) error {
 
 // withStore is the one place where a store is opened.
 func (a *app) withStore(use func(*db.DB) error) error {
-	a.options.WorkMemory = a.memory.forWork()
+	a.options.WorkMemory = a.workMemory()
 	store, err := a.openStore()
 	if err != nil {
 		return err
@@ -218,9 +219,9 @@ func (a *app) viewing(use func(*db.DB, *db.Txn) error) error {
 
 const defaultMemory = 1 << 30
 
-// forWork is the part of --memory for decoding. The rest is for the files.
-func (b byteSize) forWork() int64 { return int64(b)/4*3 + 1 }
+// workMemory is the part of --memory for decoding. The rest is for the files.
+func (a *app) workMemory() int64 { return int64(a.memory)/4*3 + 1 }
 
 func (a *app) newDecoder(store *db.DB) *disk.Decoder {
-	return disk.NewDecoder(a.Console, store, a.options, max(int64(a.memory)-a.memory.forWork(), 1))
+	return disk.NewDecoder(a.Console, store, a.options, max(int64(a.memory)-a.workMemory(), 1))
 }

@@ -41,23 +41,3 @@ func (a *app) preparePartial() error {
 	}
 	return a.ctx.Err()
 }
-
-// outlines are where a part lies in two pictures, corner for corner.
-type outlines struct {
-	Share  float64      `json:"share"`
-	Query  [][2]float64 `json:"query"`
-	Stored [][2]float64 `json:"stored"`
-}
-
-// outlinesOf is nil unless a match is a partial one.
-func outlinesOf(m db.Match) *outlines {
-	if m.Part == nil {
-		return nil
-	}
-	o := &outlines{Share: m.Part.Share}
-	for i, query := range m.Part.Query {
-		o.Query = append(o.Query, [2]float64{query.X, query.Y})
-		o.Stored = append(o.Stored, [2]float64{m.Part.Stored[i].X, m.Part.Stored[i].Y})
-	}
-	return o
-}

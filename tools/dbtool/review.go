@@ -11,6 +11,7 @@ import (
 
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/library"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/report"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/review"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/walk"
 )
@@ -82,7 +83,7 @@ func (g *grouping) review(into string, port int) error {
 	lasting := g.given()
 	_, err = g.find(func(l *library.Library) error {
 		session := review.NewSession(l, into, lasting)
-		g.Result(reviewRow{server.URL}, "%s\nopen this address, and press Ctrl-C here when you are done:\n%s", summarise(l), server.URL)
+		g.Result(reviewRow{server.URL}, "%s\nopen this address, and press Ctrl-C here when you are done:\n%s", report.Summary(l), server.URL)
 		if err := g.Flush(); err != nil {
 			return err
 		}

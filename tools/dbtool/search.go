@@ -12,7 +12,9 @@ import (
 	"github.com/axialdb/axialdb/db"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/disk"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/flags"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/page"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/report"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/walk"
 )
 
@@ -25,15 +27,15 @@ type matchRow struct {
 
 // An overlap is how a copy lies on its query.
 type overlap struct {
-	Orientation string     `json:"orientation"`
-	QueryPart   [4]float64 `json:"query_part"`
-	StoredPart  [4]float64 `json:"stored_part"`
-	Part        *outlines  `json:"part,omitempty"`
+	Orientation string           `json:"orientation"`
+	QueryPart   [4]float64       `json:"query_part"`
+	StoredPart  [4]float64       `json:"stored_part"`
+	Part        *report.Outlines `json:"part,omitempty"`
 }
 
 func overlapOf(m db.Match) *overlap {
 	corners := func(r db.Rect) [4]float64 { return [4]float64{r.X0, r.Y0, r.X1, r.Y1} }
-	return &overlap{m.Orientation.String(), corners(m.Query), corners(m.Stored), outlinesOf(m)}
+	return &overlap{m.Orientation.String(), corners(m.Query), corners(m.Stored), report.OutlinesOf(m)}
 }
 
 // A search is what similar, nearest and query share.
@@ -42,8 +44,8 @@ type search struct {
 	title   string
 	prefix  string
 	limit   uint
-	model   layers // none for similar
-	planner choice
+	model   flags.Layers // none for similar
+	planner flags.Choice
 	explain bool
 
 	find func(*db.Txn, *db.Image, ...db.SearchOption) ([]db.Match, error)
@@ -58,8 +60,8 @@ nearest first. An image that is stored finds itself.`,
 		Example: `  dbtool similar --db photos.db download.jpg
   dbtool similar --db photos.db --any-orientation --html matches.html ~/Downloads`,
 	}
-	within := threshold(db.Edited)
-	within.register(cmd)
+	within := flags.Threshold(db.Edited)
+	within.Register(cmd)
 	turned := cmd.Flags().Bool("any-orientation", false, "also match mirrored and turned copies")
 	a.partialFlag(cmd)
 	s := &search{app: a, title: "Copies"}
@@ -89,7 +91,7 @@ it, nearest first. Layers, if given, replace the default model of likeness.`,
 		if s.limit == 0 {
 			return errors.New("-k must be 1 or more")
 		} else if s.model == nil {
-			s.model = layers(db.LooksLike())
+			s.model = flags.Layers(db.LooksLike())
 		}
 		return nil
 	}
@@ -123,9 +125,9 @@ this store. A weight is 1 unless given. 'dbtool features' lists the features, an
 }
 
 func (s *search) modelFlags(cmd *cobra.Command) {
-	s.model.register(cmd)
-	s.planner = newChoice(db.Planners()[0], db.Planners())
-	s.planner.register(cmd, "planner", "how to order the layers, which changes only the time")
+	s.model.Register(cmd)
+	s.planner = flags.NewChoice(db.Planners()[0], db.Planners())
+	s.planner.Register(cmd, "planner", "how to order the layers, which changes only the time")
 	cmd.Flags().BoolVar(&s.explain, "explain", false, "show the order of the layers, and their predicted and actual work")
 }
 
@@ -207,7 +209,7 @@ func (s *search) answer(ctx context.Context, d *disk.Decoder, tx *db.Txn, in wal
 	found := &answer{query: in.Path}
 	options := []db.SearchOption{db.Prefix(s.prefix), db.Limit(s.most())}
 	if s.model != nil {
-		options = append(options, db.PlanBy(db.Planner(s.planner.value)))
+		options = append(options, db.PlanBy(db.Planner(s.planner.Value)))
 	}
 	if s.explain {
 		options = append(options, db.Explain(&found.explanation))
@@ -267,6 +269,6 @@ func (s *search) print(found *answer) {
 		s.Keyed(m.Key, row, "  %.4f  %s%s", m.Distance, console.Plain(m.Key), remark)
 	}
 	if s.explain {
-		s.printExplanation(found.query, found.explanation)
+		report.Explanation(s.Console, found.query, found.explanation)
 	}
 }

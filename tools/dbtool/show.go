@@ -13,6 +13,7 @@ import (
 	"github.com/axialdb/axialdb/db"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/disk"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/flags"
 )
 
 // A factsRow is an image's record without what is computed from its raster.
@@ -82,7 +83,7 @@ func (a *app) show(r showRow) {
 	for i, coefficients := range r.Coefficients {
 		field(fmt.Sprint("coefficients ", i+1), "%s", numbers(coefficients, "%6.3f", 8))
 	}
-	for _, feature := range featureNames() {
+	for _, feature := range flags.FeatureNames() {
 		field(feature, "%s", numbers(r.Features[feature], "%6.3g", 8))
 	}
 	for _, feature := range slices.Sorted(maps.Keys(r.Vectors)) {

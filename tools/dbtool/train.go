@@ -9,6 +9,7 @@ import (
 	"github.com/axialdb/axialdb/index"
 	"github.com/axialdb/axialdb/index/axial"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
+	"github.com/axialdb/axialdb/tools/dbtool/internal/flags"
 )
 
 type trainRow struct {
@@ -32,11 +33,11 @@ searches, never their results. An interruption loses nothing.`,
 		Args: cobra.NoArgs,
 	}
 	var how db.Training
-	scheme, sizes := newChoice(axial.PCA, axial.Schemes()), fmt.Sprintf("from %d to %d", axial.MinSize, axial.MaxSize)
-	scheme.register(cmd, "scheme", "how to choose the basis")
+	scheme, sizes := flags.NewChoice(axial.PCA, axial.Schemes()), fmt.Sprintf("from %d to %d", axial.MinSize, axial.MaxSize)
+	scheme.Register(cmd, "scheme", "how to choose the basis")
 	cmd.Flags().IntVar(&how.Size, "size", index.DefaultSize, "the number of coefficients, "+sizes)
 	cmd.Flags().Uint64Var(&how.Seed, "seed", 0, "equal seeds give an equal basis")
-	complete(cmd, "size", []string{"16", "32", "64", "128", "256"})
+	flags.Complete(cmd, "size", []string{"16", "32", "64", "128", "256"})
 	cmd.PreRunE = func(*cobra.Command, []string) error {
 		if how.Size < axial.MinSize || how.Size > axial.MaxSize {
 			return fmt.Errorf("--size is %d, and must be %s", how.Size, sizes)
@@ -46,7 +47,7 @@ searches, never their results. An interruption loses nothing.`,
 	return a.action(cmd, func([]string) error {
 		return a.changing(func(store *db.DB) error {
 			report, end := a.Progress("training")
-			how.Scheme, how.Progress = scheme.value, report
+			how.Scheme, how.Progress = scheme.Value, report
 			t, err := store.Train(a.ctx, how)
 			if end(); err != nil {
 				return err

@@ -44,7 +44,8 @@ type Decoder struct {
 	options     db.Options
 	Files, Work *budget
 
-	// Lenient only counts the files whose formats are not read, and does not fail for them.
+	// Lenient only counts the files whose formats are not read. It fails neither for them,
+	// nor for those past a limit.
 	Lenient bool
 
 	mu     sync.Mutex
@@ -80,7 +81,11 @@ func (d *Decoder) Decode(ctx context.Context, in walk.Input) (*db.Image, error) 
 // Refuse reports a file that could not be read as an image, if anybody would expect it to be one.
 func (d *Decoder) Refuse(in walk.Input, err error) {
 	unexpected := !in.Expected && (errors.Is(err, db.ErrNotImage) || errors.Is(err, fs.ErrNotExist))
-	if !unexpected && !d.onlyCounted(in, err) {
+	switch {
+	case unexpected, d.onlyCounted(in, err):
+	case d.Lenient && errors.Is(err, db.ErrImageTooLarge):
+		d.Warn("not read: %s: %v", console.Plain(in.Path), err)
+	default:
 		d.SkipFile(in.Path, err)
 	}
 }

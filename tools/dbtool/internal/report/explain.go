@@ -1,4 +1,4 @@
-package main
+package report
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
 )
 
-// An explainRow shares no field with a matchRow.
+// An explainRow shares no field with a match's row.
 type explainRow struct {
 	Explain  console.Name `json:"explain"` // the query's path
 	Planner  string       `json:"planner"`
@@ -30,17 +30,18 @@ type workRow struct {
 	Time     time.Duration `json:"time_ns"`
 }
 
-func (a *app) printExplanation(query string, e db.Explanation) {
+// Explanation prints the plan of one query.
+func Explanation(c *console.Console, query string, e db.Explanation) {
 	const columns = "    %-16v %9v  %9v %8v %9v  %9v %8v %9v"
 	round := func(d time.Duration) time.Duration { return d.Round(time.Microsecond) }
-	a.Result(nil, "  planned by %s in %v", e.Planner, round(e.Planning))
-	a.Result(nil, "%32s%-30s%s", "", "-------- predicted ---------", "---------- actual ----------")
-	a.Result(nil, columns, "layer", "threshold", "examined", "passed", "time", "examined", "passed", "time")
+	c.Result(nil, "  planned by %s in %v", e.Planner, round(e.Planning))
+	c.Result(nil, "%32s%-30s%s", "", "-------- predicted ---------", "---------- actual ----------")
+	c.Result(nil, columns, "layer", "threshold", "examined", "passed", "time", "examined", "passed", "time")
 	row := explainRow{Explain: console.Name(query), Planner: string(e.Planner), Planning: e.Planning.Nanoseconds()}
 	for _, s := range e.Steps {
 		row.Steps = append(row.Steps, stepRow{s.Feature, s.Threshold, s.Weight, workRow(s.Predicted), workRow(s.Actual)})
-		a.Result(nil, columns, s.Feature, fmt.Sprintf("%.4g", s.Threshold),
+		c.Result(nil, columns, s.Feature, fmt.Sprintf("%.4g", s.Threshold),
 			s.Predicted.Examined, s.Predicted.Passed, round(s.Predicted.Time), s.Actual.Examined, s.Actual.Passed, round(s.Actual.Time))
 	}
-	a.Result(row, "")
+	c.Result(row, "")
 }
