@@ -26,7 +26,7 @@ func move(ctx context.Context, from, to string, check func() error) error {
 	if err := check(); err != nil {
 		return err
 	}
-	err := rename(from, to)
+	err := renameFree(from, to)
 	if errors.Is(err, errOtherDevice) {
 		return moveByCopying(ctx, from, to, check)
 	}
@@ -37,9 +37,6 @@ func move(ctx context.Context, from, to string, check func() error) error {
 	_ = syncFolder(filepath.Dir(to))
 	return nil
 }
-
-// rename is renameFree, but for tests that have only one file system.
-var rename = renameFree
 
 // renameIfFree is renameFree where the system has no such call.
 func renameIfFree(from, to string) error {
