@@ -16,7 +16,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -151,9 +150,14 @@ func TestKillVictim(t *testing.T) {
 
 // A disaster ends the victim.
 type disaster struct {
-	strike    func() // just before the victim is killed
+	strike    func() // just before the victim is killed; may be nil
 	aftermath func() // once it is dead
 }
+
+// powerIsOff goes into the victim's output just before a strike. No process outlives a real
+// power cut, so what follows does not count: ext4 can report success for a sync that its
+// shutdown has cut short.
+const powerIsOff = "off"
 
 // kill runs the victim until some moment after it starts a phase, and returns the last
 // transaction that it acknowledged and the phase that it died in.
@@ -162,38 +166,49 @@ func (d disaster) kill(t *testing.T, dir, phase string, delay time.Duration) (ac
 	cmd.Env = append(os.Environ(), "AXIALDB_VICTIM="+dir, "AXIALDB_VICTIM_"+strings.ToUpper(phase)+"S=1")
 	var complaints bytes.Buffer
 	cmd.Stderr = &complaints
-	lines := bufio.NewScanner(must(cmd.StdoutPipe()))
+	reader, writer, err := os.Pipe()
+	check(t, err)
+	defer reader.Close() //nolint:errcheck // only read
+	cmd.Stdout = writer
 	check(t, cmd.Start())
-	var struck atomic.Bool
+	go func() {
+		_ = cmd.Wait()
+		_ = writer.Close()
+	}()
 	killed := make(chan struct{})
 	arm := sync.OnceFunc(func() {
 		time.AfterFunc(delay, func() {
-			struck.Store(true)
-			d.strike()
+			defer close(killed)
+			if d.strike != nil {
+				_, _ = fmt.Fprintln(writer, powerIsOff)
+				d.strike()
+			}
 			_ = cmd.Process.Kill()
-			close(killed)
 		})
 	})
 	var failure []string
-	for lines.Scan() {
+	struck := false
+	for lines := bufio.NewScanner(reader); lines.Scan(); {
 		line := lines.Text()
 		n, err := strconv.Atoi(line)
 		switch {
+		case struck || line == powerIsOff:
+			struck = true
 		case err == nil:
 			acknowledged = n
 		case strings.Contains(line, " ") || line == "FAIL":
 			failure = append(failure, line)
-		case !struck.Load():
+		default:
 			during = line
 		}
 		if line == phase {
 			arm()
 		}
 	}
-	_ = cmd.Wait()
-	if !struck.Load() {
+	if len(failure) > 0 || !struck && complaints.Len() > 0 {
 		t.Fatalf("the victim failed by itself:\n%s\n%s", strings.Join(failure, "\n"), &complaints)
 	}
+	arm()
 	<-killed
 	d.aftermath()
 	return acknowledged, during
@@ -257,6 +272,5 @@ func syncFolder(t *testing.T, dir string) {
 }
 
 func TestKills(t *testing.T) {
-	nothing := func() {}
-	disaster{nothing, nothing}.strikeOften(t, filepath.Join(t.TempDir(), "store"), scaled("AXIALDB_KILLS", 10))
+	disaster{aftermath: func() {}}.strikeOften(t, filepath.Join(t.TempDir(), "store"), scaled("AXIALDB_KILLS", 10))
 }
