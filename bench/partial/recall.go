@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"image"
+	"slices"
 	"sync"
 
 	"github.com/axialdb/axialdb/bench/internal/corpus"
@@ -90,7 +91,7 @@ func recall(flags *flag.FlagSet, args []string) {
 	paths, backgrounds := splitBackgrounds(shuffled(flags.Args()...))
 	paths = paths[:min(*n, len(paths))]
 	twelve := imagetest.HeavyEdits(backgrounds)
-	edits := append(twelve, imagetest.OtherHeavyEdits(backgrounds)...)
+	edits := slices.Concat(twelve, imagetest.OtherHeavyEdits(backgrounds))
 	scores := make([]*score, len(edits))
 	for i := range scores {
 		scores[i] = new(score)
