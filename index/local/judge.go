@@ -39,6 +39,12 @@ type tally struct {
 
 func (t *tally) areaOf(blocks []*block) float64 { return t.each * float64(len(blocks)) }
 
+// isExact reports whether a share of what is close is exact too. Most of a copy is, and
+// far less of a second photo of one scene, or of another thing in the same pose.
+func (t *tally) isExact(share float64) bool {
+	return float64(len(t.exact)) >= share*float64(len(t.close))
+}
+
 func (o *overlay) tally() tally {
 	t := tally{area: o.part.area()}
 	t.each = t.area / float64(len(o.blocks))
@@ -144,6 +150,9 @@ func (o *overlay) isMostlyWhole(t *tally, held float64) bool {
 	if t.proven < max(400, 0.6*t.differing) || t.areaOf(t.close) < 0.4*t.area {
 		return false
 	}
+	if t.areaOf(t.close) < 0.58*t.area && !t.isExact(0.7) {
+		return false
+	}
 	blocks, _ := o.offPaper(t.close)
 	return blocks*t.each >= 0.2*t.area
 }
@@ -162,6 +171,9 @@ func (o *overlay) isCovered(t *tally, held float64) bool {
 	if t.differing < 0.45*t.area && t.proven < 0.25*t.area {
 		return false
 	}
+	if !t.isExact(0.72) || !isScattered(t.exact, o.part) {
+		return false
+	}
 	blocks, centres := o.offPaper(t.exact)
 	if len(centres) == 0 {
 		return false
@@ -175,7 +187,24 @@ func (o *overlay) isCovered(t *tally, held float64) bool {
 	// A landscape has its detail along one side, and a clear sky passes for paper. So
 	// paper may do for the other sides, if it is neither white nor black.
 	tinted := slices.DeleteFunc(slices.Clone(t.exact), func(b *block) bool { return b.storedLevel < 8 || b.storedLevel > 246 })
-	return blocks*t.each >= 450 && max(spread.X, spread.Y) >= 0.7 && t.areaOf(tinted) >= 0.2*t.area
+	return blocks*t.each >= 450 && max(spread.X, spread.Y) >= 0.7 && t.areaOf(tinted) >= 0.2*t.area && t.isExact(0.82)
+}
+
+// isScattered reports whether the middle half of the blocks that have detail reaches over
+// a good share of the part. On two even backdrops with one logo, it does not.
+func isScattered(blocks []*block, part polygon) bool {
+	var across, down []int
+	for _, b := range blocks {
+		if b.correlation() > alikeCorrelation {
+			across, down = append(across, b.x), append(down, b.y)
+		}
+	}
+	reach := func(starts []int) float64 {
+		slices.Sort(starts)
+		return float64(starts[len(starts)*3/4] - starts[len(starts)/4])
+	}
+	from, to := bounds(part)
+	return len(across) > 0 && max(reach(across)/(to.X-from.X), reach(down)/(to.Y-from.Y)) >= 0.3
 }
 
 // isFramedAlike reports whether each corner of one picture lies near that of the other.
