@@ -3,7 +3,7 @@
 // [Columns] find the images that have a signature close to a probe: a vectorised
 // scan of quantised axial coefficients bounds every correlation, and only the
 // few rows that pass are compared in full. A [Table] runs the layers of a query
-// model over the values of features.
+// model over the values of features, and bounds a cosine distance in the same way.
 //
 // Both are immutable, so a search needs no lock and never waits. A change makes
 // a new version, which shares all but the segments that it touches.

@@ -1,5 +1,5 @@
 // Package vector is the feature whose values are lists of floats, such as embeddings, and
-// the sketches that bound its cosine distance from a sixteenth or a quarter of the bytes.
+// the sketches that bound its cosine distance from a fraction of the bytes.
 // It serves package db, and callers may not rely on it.
 package vector
 

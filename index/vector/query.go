@@ -49,9 +49,9 @@ func (q *Query) probe(axes *Axes) probe {
 	return q.probes[axes]
 }
 
-// loosest is the greatest typical r s at which a coarse sketch is worth reading. Random vectors
-// have 0.75, and a query may also be unlike the rows, as a text's embedding is unlike pictures'.
-const loosest = 0.25
+// loosest is the greatest typical r s at which a coarse sketch is worth reading; random vectors
+// have 0.75. Reading it in vain costs a quarter more, and passing it over three times as much.
+const loosest = 0.45
 
 // A Bound is a query that is ready for one column.
 type Bound struct {
@@ -93,9 +93,17 @@ func (b Bound) Floors(dst []float32, rows []uint16) {
 	// The row's coefficients, the query's and the distance itself each drift. A fourth
 	// drift, which is at least 48 * 2^-24, covers the few roundings of the bound itself.
 	start := float32(1 - rounding - 4*q.feature.drift(s.axes))
-	for i, dot := range q.dots {
-		t := s.terms[rows[i]]
-		floor := (start - t.rounding - t.residual*p.residual - unit*float32(dot)) / 2
+	toFloors(dst, q.dots, rows, s.terms, start, p.residual, unit)
+}
+
+// toFloors is a function of its own so that all its variables stay in registers.
+//
+//go:noinline
+func toFloors(dst []float32, dots []int32, rows []uint16, all []terms, start, residual, unit float32) {
+	dst, rows = dst[:len(dots)], rows[:len(dots)]
+	for i, dot := range dots {
+		t := &all[rows[i]]
+		floor := (start - t.rounding - t.residual*residual - unit*float32(dot)) / 2
 		if floor < 0 {
 			floor = 0
 		} else if floor > feature.Absent {
