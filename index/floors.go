@@ -36,7 +36,9 @@ func (t *Table) cosine(f feature.Feature) *cosine {
 		return nil
 	}
 	c := &cosine{feature: wrapper.Cosine(), column: t.column(f)}
-	c.axes = t.trainers[c.column].current(t, c)
+	if c.feature.HasAxes() {
+		c.axes = t.trainers[c.column].current(t, c)
+	}
 	return c
 }
 

@@ -26,6 +26,9 @@ const (
 	floatsPerAxis = 4
 	mostAxes      = 256
 
+	// Training on longer vectors would hold up a search for seconds.
+	longestWithAxes = 2048
+
 	// rounds of subspace iteration come within a few percent of the residual of the true
 	// principal components.
 	rounds = 3
@@ -34,8 +37,11 @@ const (
 	batchRows = 64
 )
 
+// HasAxes reports whether the vectors are of a length that axes help.
+func (v *Feature) HasAxes() bool { return v.length >= 2*kernel.RowLanes && v.length <= longestWithAxes }
+
 // Train returns axes near the principal components of some values, which lie end to end. It
-// returns nil if the vectors are too short or too few for axes to help.
+// returns nil if the feature has no axes, or the vectors are too few.
 func (v *Feature) Train(sample []byte) *Axes {
 	count := min(roundUp(v.length/floatsPerAxis, kernel.RowLanes), mostAxes)
 	var units []float32
@@ -48,7 +54,7 @@ func (v *Feature) Train(sample []byte) *Axes {
 	}
 	stride := v.padded() + 2
 	batches := len(units) / stride / batchRows
-	if 2*count > v.length || count == 0 || batches*batchRows < 2*count {
+	if !v.HasAxes() || batches*batchRows < 2*count {
 		return nil
 	}
 	held, taught := units[:batchRows*stride], units[batchRows*stride:batches*batchRows*stride]
