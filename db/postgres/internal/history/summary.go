@@ -23,23 +23,31 @@ type Record struct {
 	Value []byte // if it is Held
 }
 
-// AppendRecord adds a record to the summary of a commit, which is for each record
+// Summary encodes the records of a commit, each as
 //
 //	state | name length | name | value length | value
 //
 // with the lengths as varints.
-func AppendRecord(summary []byte, r Record) []byte {
-	summary = append(summary, byte(r.State))
-	for _, field := range [][]byte{r.Name, r.Value} {
-		summary = binary.AppendUvarint(summary, uint64(len(field)))
-		summary = append(summary, field...)
+func Summary(records []Record) []byte {
+	const usualOverhead = 5
+	size := 0
+	for _, r := range records {
+		size += usualOverhead + len(r.Name) + len(r.Value)
+	}
+	summary := make([]byte, 0, size)
+	for _, r := range records {
+		summary = append(summary, byte(r.State))
+		for _, field := range [][]byte{r.Name, r.Value} {
+			summary = binary.AppendUvarint(summary, uint64(len(field)))
+			summary = append(summary, field...)
+		}
 	}
 	return summary
 }
 
 var errSummary = fault.Corrupt("the summary of a commit is malformed")
 
-// Records reverses AppendRecord. They share the summary's memory.
+// Records reverses Summary. They share the summary's memory.
 func Records(summary []byte) ([]Record, error) {
 	var all []Record
 	for len(summary) > 0 {

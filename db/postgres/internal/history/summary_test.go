@@ -6,18 +6,14 @@ import (
 )
 
 func FuzzRecords(f *testing.F) {
-	f.Add(AppendRecord(AppendRecord(nil, Record{[]byte("a"), Held, []byte("value")}), Record{Name: []byte("b"), State: Elsewhere}))
+	f.Add(Summary([]Record{{[]byte("a"), Held, []byte("value")}, {Name: []byte("b"), State: Elsewhere}}))
 	f.Add([]byte{1, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 1})
 	f.Fuzz(func(t *testing.T, summary []byte) {
 		records, err := Records(summary)
 		if err != nil {
 			return
 		}
-		var again []byte
-		for _, r := range records {
-			again = AppendRecord(again, r)
-		}
-		decoded, err := Records(again)
+		decoded, err := Records(Summary(records))
 		if err != nil || !reflect.DeepEqual(decoded, records) {
 			t.Errorf("got %v, %v; want %v", decoded, err, records)
 		}

@@ -81,8 +81,9 @@ func lastWrites(c *engine.Commit) []engine.Write {
 }
 
 // summarise holds the values that other nodes will need to follow the commit.
-func summarise(writes []engine.Write) (summary []byte) {
-	for _, w := range writes {
+func summarise(writes []engine.Write) []byte {
+	all := make([]history.Record, len(writes))
+	for i, w := range writes {
 		r := history.Record{Name: w.Name, State: history.Held, Value: w.Value}
 		kind := records.Kind(w.Name[0])
 		if w.Value == nil {
@@ -90,9 +91,9 @@ func summarise(writes []engine.Write) (summary []byte) {
 		} else if len(w.Value) >= engine.LargeValue || w.Rest != "" || kind == records.File || kind == records.Raster {
 			r = history.Record{Name: w.Name, State: history.Elsewhere}
 		}
-		summary = history.AppendRecord(summary, r)
+		all[i] = r
 	}
-	return summary
+	return history.Summary(all)
 }
 
 const insertValues = `

@@ -155,6 +155,9 @@ func (e *Engine) start(ctx context.Context) error {
 	if err := e.join(ctx); err != nil {
 		return err
 	}
+	if err := e.own.Retry(ctx, func() error { return e.restart(ctx, snapshotOf(e.own)) }); err != nil {
+		return err
+	}
 	latest, err := e.Latest(ctx)
 	if err != nil {
 		return err

@@ -227,18 +227,29 @@ func receive(pipeline *pgconn.Pipeline, call Call, progress func()) error {
 func encode(types *pgtype.Map, args []any) (values [][]byte, oids []uint32) {
 	for _, arg := range args {
 		oid := typeOf(arg)
-		if bytes, ok := arg.([]byte); ok {
-			values = append(values, bytes)
-		} else {
-			value, err := types.Encode(oid, pgtype.BinaryFormatCode, arg, []byte{})
+		value, isBytes := arg.([]byte)
+		if !isBytes {
+			var err error
+			value, err = types.Encode(oid, pgtype.BinaryFormatCode, arg, make([]byte, 0, sizeOf(arg)))
 			if err != nil {
 				panic(err) // only for a number that no store reaches
 			}
-			values = append(values, value)
 		}
+		values = append(values, value)
 		oids = append(oids, oid)
 	}
 	return values, oids
+}
+
+// sizeOf is enough for the encoding of a number, or of an array of byte strings.
+func sizeOf(arg any) int {
+	const arrayHeader, elementHeader = 20, 4
+	size := arrayHeader
+	elements, _ := arg.([][]byte)
+	for _, element := range elements {
+		size += elementHeader + len(element)
+	}
+	return size
 }
 
 func typeOf(arg any) uint32 {
