@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -51,6 +52,9 @@ func startReplica(t *testing.T, place servertest.Place, witnesses int) *replica 
 	check(t, errors.Join(r.process.Start(), requests.Close(), answers.Close()))
 	t.Cleanup(func() {
 		r.kill()
+		if state := r.process.ProcessState; state.Sys().(syscall.WaitStatus).Signal() != syscall.SIGKILL {
+			t.Error("a replica ended by itself:", state)
+		}
 		output := must(os.ReadFile(r.output.Name()))
 		if _, said, _ := bytes.Cut(output, []byte("\n")); len(said) > 0 {
 			t.Errorf("a replica said:\n%s", said)

@@ -40,6 +40,14 @@ func onEachServer(t *testing.T, test func(t *testing.T, place servertest.Place))
 	t.Run("PgBouncer and S3", func(t *testing.T) { test(t, servertest.NewPlace(t, servertest.PgBouncer).WithBucket(t)) })
 }
 
+// seedOf gives each round another seed on each server.
+func seedOf(round uint64, place servertest.Place) uint64 {
+	if place.Get("bucket") == "" {
+		return 2*round + 1
+	}
+	return 2*round + 2
+}
+
 func inPostgres(t *testing.T, backup *bytes.Buffer) func(*db.Options) *db.DB {
 	place := servertest.NewPlace(t, servertest.Postgres)
 	if backup != nil {
@@ -60,10 +68,9 @@ func TestSharedModelAcrossEngines(t *testing.T) {
 
 // TestSharedModel has one process run each round, while another holds the snapshot before it.
 func TestSharedModel(t *testing.T) {
-	var seed uint64
-	for range scaled("AXIALDB_SEEDS", 1) {
+	for round := range uint64(scaled("AXIALDB_SEEDS", 1)) {
 		onEachServer(t, func(t *testing.T, place servertest.Place) {
-			seed++
+			seed := seedOf(round, place)
 			t.Log("seed", seed)
 			rng := rand.New(rand.NewPCG(seed, 0))
 			replicas := startReplicas(t, place, []int{db.AllWitnesses, 7}[seed/2%2])
@@ -95,10 +102,9 @@ func TestSharedHistoriesAreSerializable(t *testing.T) {
 			return s.sees(state.(shelf)) == seen, s.apply(state.(shelf), seen)
 		},
 	}
-	var seed uint64
-	for range scaled("AXIALDB_SEEDS", 1) {
+	for round := range uint64(scaled("AXIALDB_SEEDS", 1)) {
 		onEachServer(t, func(t *testing.T, place servertest.Place) {
-			seed++
+			seed := seedOf(round, place)
 			replicas := startReplicas(t, place, 0)
 			var clock atomic.Int64
 			histories := make([][]porcupine.Operation, 6)

@@ -52,7 +52,7 @@ func TestNoErrorShowsThePassword(t *testing.T) {
 		address = strings.ReplaceAll(address, "HOST", host)
 		err := openError(t, servertest.Place(address), nil)
 		wantError(t, address, err, want)
-		if shown := fmt.Sprint(err, postgres.Name(address)); strings.Contains(shown, "secret") {
+		if shown := fmt.Sprint(err); strings.Contains(shown, "secret") {
 			t.Errorf("%s is shown as %s", address, shown)
 		}
 	}

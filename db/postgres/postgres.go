@@ -120,15 +120,6 @@ func Salvage(ctx context.Context, url, dir string, options *Options) (db.Report,
 	return report.(db.Report), err
 }
 
-// Name returns a URL as errors and logs show it, without its password.
-func Name(url string) string {
-	_, name, err := configure(url, new(Options))
-	if err != nil {
-		return "postgres://..."
-	}
-	return name
-}
-
 const (
 	defaultSchema  = "axialdb"
 	defaultTimeout = 30 * time.Second

@@ -37,7 +37,7 @@ func run() int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	a := &app{ctx: ctx, Console: console.New(), memory: defaultMemory}
-	a.Censor = func(message string) string { return withoutURLs(message, os.Args[1:]) }
+	a.Censor = func(message string) string { return withoutPasswords(message, os.Args[1:]) }
 	disarm := context.AfterFunc(ctx, func() {
 		stop() // a second signal kills
 		a.exitAfterGrace()

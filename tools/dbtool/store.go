@@ -38,16 +38,19 @@ var urlStart = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+://`)
 
 func isURL(s string) bool { return urlStart.MatchString(s) }
 
-// withoutURLs takes those of the arguments out of a message, which may quote any of them.
-func withoutURLs(message string, args []string) string {
+// passwordInURL matches a URL's password with what marks it as one.
+var passwordInURL = regexp.MustCompile(`://[^:/]*(:.+@)|[?&](\w*password=[^&]+)`)
+
+// withoutPasswords takes those of the arguments out of a message, which may quote any of them.
+func withoutPasswords(message string, args []string) string {
 	for _, arg := range args {
-		if flag, value, found := strings.Cut(arg, "="); found && strings.HasPrefix(flag, "-") {
-			arg = value
-		}
-		if isURL(arg) && (strings.Contains(arg, "@") || strings.Contains(arg, "password=")) {
-			quoted := strconv.Quote(arg)
-			name := postgres.Name(arg)
-			message = strings.NewReplacer(arg, name, quoted[1:len(quoted)-1], name).Replace(message)
+		for _, found := range passwordInURL.FindAllStringSubmatch(arg, -1) {
+			secret, mask := found[1], ":...@"
+			if secret == "" {
+				secret, mask = found[2], "password=..."
+			}
+			quoted := strconv.Quote(secret)
+			message = strings.NewReplacer(secret, mask, quoted[1:len(quoted)-1], mask).Replace(message)
 		}
 	}
 	return message

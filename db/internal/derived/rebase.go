@@ -32,7 +32,7 @@ const rewriteStep = 512
 // simply meets vectors of both. The caller has the lease of Training.
 func (set *Set) rebase(ctx context.Context) error {
 	for set.Current().Head.Rebase != 0 {
-		err := set.Amend(ctx, func(b *records.Batch, s *commit.Snapshot) error { return rebaseStep(b, s) })
+		err := set.Amend(ctx, rebaseStep)
 		if err != nil {
 			return err
 		}

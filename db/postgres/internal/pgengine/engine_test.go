@@ -97,7 +97,7 @@ func TestAgainstMemory(t *testing.T) {
 			check(t, e.Get(ctx, at, names, func(i int, value []byte) { seen = append(seen, fmt.Sprint(i, value[0], len(value))) }))
 			for _, from := range [][]byte{prefix, names[0]} {
 				check(t, e.Scan(ctx, at, prefix, from, limit, func(name, value []byte) {
-					seen = append(seen, fmt.Sprint(len(name), name[max(0, len(name)-4):], value[0], len(value)))
+					seen = append(seen, fmt.Sprintf("%d %x %d %d", len(name), name[max(0, len(name)-4):], value[0], len(value)))
 				}))
 			}
 			return seen

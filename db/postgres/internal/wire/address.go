@@ -16,19 +16,14 @@ import (
 // with the cores, so a few large nodes would use up a server's connections.
 const defaultSize = 8
 
-// IsURL reports whether a place is written as a URL of PostgreSQL.
-func IsURL(place string) bool {
-	scheme, _, found := strings.Cut(place, "://")
-	return found && (scheme == "postgres" || scheme == "postgresql")
-}
-
 // Parse reads a URL. No error quotes any part of it, as the part may be the password.
 func Parse(address string) (*pgxpool.Config, error) {
-	if !IsURL(address) {
+	scheme, rest, isURL := strings.Cut(address, "://")
+	if !isURL || scheme != "postgres" && scheme != "postgresql" {
 		return nil, badURL("it must start with postgres://")
 	}
-	_, rest, _ := strings.Cut(address, "://")
-	if user, _, found := strings.Cut(rest, "@"); found && strings.ContainsAny(user, "/?#") || strings.Count(rest, "@") > 1 {
+	user, _, hasUser := strings.Cut(rest, "@")
+	if hasUser && strings.ContainsAny(user, "/?#") || strings.Count(rest, "@") > 1 {
 		// Some of the password would be taken for a host or a database, and be shown.
 		return nil, badURL("write @, /, ? and # in a password or a parameter as %40, %2F, %3F and %23")
 	}
