@@ -363,8 +363,10 @@ func (tr *trial) checkDistribution(tx *db.Txn, m model) {
 var errAbort = errors.New("abort")
 
 func (tr *trial) update(m model) model {
-	next, abort := maps.Clone(m), tr.rng.IntN(6) == 0
+	var next model
+	abort := tr.rng.IntN(6) == 0
 	err := tr.store.Update(tr.Context(), func(tx *db.Txn) error {
+		next = maps.Clone(m) // another node's upkeep can make it run again
 		for range 1 + tr.rng.IntN(8) {
 			if tr.write(tx, next); tr.rng.IntN(3) == 0 {
 				tr.read(tx, next)
