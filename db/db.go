@@ -68,7 +68,7 @@ type Options struct {
 	Logger *slog.Logger
 }
 
-// AllWitnesses, as [Options.Witnesses], compares each image with every other.
+// AllWitnesses is the [Options.Witnesses] that compares each image with every other.
 const AllWitnesses = math.MaxInt32
 
 // config checks the options, which may be nil.

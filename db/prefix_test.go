@@ -1,6 +1,7 @@
 package db_test
 
 import (
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -21,20 +22,20 @@ func TestAPrefixFindsWhatAFilterDoes(t *testing.T) {
 	key := func() string {
 		return pick(rng, []string{"a/" + name(rng.IntN(12)), "b/" + name(rng.IntN(12)), name(rng.IntN(1500))})
 	}
-	change := func(tx *db.Txn) error {
+	change := func(tx *db.Txn) (err error) {
 		for range 1 + rng.IntN(3) {
 			switch rng.IntN(4) {
 			case 0:
-				check(t, tx.Delete(key()))
+				err = errors.Join(err, tx.Delete(key()))
 			case 1:
-				check(t, fault.Ignore(tx.Rename(key(), key()), db.ErrNotFound))
+				err = errors.Join(err, fault.Ignore(tx.Rename(key(), key()), db.ErrNotFound))
 			default:
-				check(t, tx.Put(key(), image(rng.IntN(4))))
+				err = errors.Join(err, tx.Put(key(), image(rng.IntN(4))))
 			}
 		}
-		return nil
+		return err
 	}
-	compare := func(tx *db.Txn) error {
+	compare := func(tx *db.Txn) {
 		prefix, query := pick(rng, []string{"a/", "b/", "image/001", "none"}), image(rng.IntN(4))
 		var within []string
 		filter := db.Filter(func(key string, _ []byte) bool { return strings.HasPrefix(key, prefix) })
@@ -47,14 +48,16 @@ func TestAPrefixFindsWhatAFilterDoes(t *testing.T) {
 		if want := must(keysIn(tx, prefix)); !slices.Equal(within, want) || e.Steps[0].Actual.Examined > 2*len(want)+40 {
 			t.Fatalf("under %q, nearest examines %d and finds %v, want %v", prefix, e.Steps[0].Actual.Examined, within, want)
 		}
-		return nil
 	}
 	for range 100 {
 		check(t, store.View(t.Context(), func(old *db.Txn) error {
 			update(t, store, change)
 			update(t, store, change)
-			check(t, store.View(t.Context(), compare))
-			return compare(old)
+			return store.View(t.Context(), func(tx *db.Txn) error {
+				compare(tx)
+				compare(old)
+				return nil
+			})
 		}))
 	}
 }
