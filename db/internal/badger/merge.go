@@ -34,7 +34,11 @@ func (e *Engine) mergeTables(ctx context.Context, choose func(all levels.List) l
 	if err := input.open(ctx, e.dir, m.Tables, everyBlock); err != nil {
 		return e.refuseIfDamaged(err)
 	}
-	w := tableWriter{dir: e.dir, purpose: "merge", tableSize: room.TableSize(m.Tables.Size()), admit: e.admitMerged}
+	w := tableWriter{dir: e.dir, purpose: "merge", tableSize: room.TableSize(m.Tables.Size())}
+	w.admit = func(size int64) error {
+		input.forget()
+		return e.admitMerged(size)
+	}
 	defer e.disk.Merged.Store(0)
 	defer w.discard()
 	needed := versionFilter{oldest: e.oldest.Load(), seesAllOlder: m.Level == levels.Last}

@@ -112,6 +112,9 @@ func (o *openTables) open(ctx context.Context, dir folder.Dir, tables levels.Lis
 				return fault.Corrupt("%s: %v", t.Name, err)
 			}
 			*last = append(*last, opened)
+			if depth == everyBlock {
+				data.Forget()
+			}
 			return nil
 		})
 		if err != nil {
@@ -122,6 +125,13 @@ func (o *openTables) open(ctx context.Context, dir folder.Dir, tables levels.Lis
 		slices.SortFunc(r, func(a, b *table.Table) int { return y.CompareKeys(a.Smallest(), b.Smallest()) })
 	}
 	return nil
+}
+
+// forget keeps a pass over the tables from holding them all in memory.
+func (o *openTables) forget() {
+	for _, mapping := range o.mappings {
+		mapping.Forget()
+	}
 }
 
 func (o *openTables) close() {
