@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	libraries = flag.Int("libraries", 3, "how many libraries to draw and clean")
+	libraries = flag.Int("libraries", 6, "how many libraries to draw and clean")
 	firstSeed = flag.Uint64("seed", 1, "the seed of the first library")
 	originals = flag.String("originals", "", "draw the libraries from the JPEG and PNG files in this `folder`")
 )

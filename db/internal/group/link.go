@@ -22,6 +22,7 @@ type link struct {
 type finding struct {
 	Confirmed bool
 	Source    side  // which of them the other was made from
+	Close     bool  // if neither is known to be: their pictures are as good as equal
 	Turn      uint8 // EXIF's number for what turns the second picture into the first
 }
 
@@ -268,7 +269,7 @@ func (s *seeker) confirm(other *content, l *link) error {
 		s.content.failed.Store(true)
 		return err
 	}
-	l.finding = finding{Confirmed: c.Same, Turn: uint8(c.Orientation)}
+	l.finding = finding{Confirmed: c.Same, Close: c.Close, Turn: uint8(c.Orientation)}
 	switch c.Source {
 	case confirm.First:
 		l.Source = first

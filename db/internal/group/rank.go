@@ -52,8 +52,12 @@ func (s standing) turnedOnPurpose() bool {
 	return !s.lostTag(s.own, s.keeper) && !s.reversed().lostTag(s.keeper, s.own)
 }
 
-// larger is all that there is to go by between two pictures that were not compared in full.
-func (s standing) larger() bool { return !s.Confirmed && s.own.Size > s.keeper.Size }
+// larger is all that there is to go by between pictures that were not compared in full, and
+// between two roundings of one picture.
+func (s standing) larger() bool {
+	rounded := s.Close && s.Distance > 0 && !s.heldBy(s.own).Lossless && !s.heldBy(s.keeper).Lossless
+	return (!s.Confirmed || rounded) && s.own.Size > s.keeper.Size
+}
 
 // beyond lists what a content holds and the keeper does not.
 func (s standing) beyond() []string {
@@ -76,21 +80,23 @@ func (s standing) detail() string {
 		return "the picture before it was enlarged"
 	case s.Source == first:
 		return "the picture before it was saved again"
-	case sizes == 0 && s.Confirmed && s.mayBeFiner():
+	case !s.Confirmed, s.cameraSpeaksForKeeper():
+		return ""
+	case !s.Close && sizes < 0:
+		return "a picture of which the larger may be an enlargement"
+	case !s.Close:
 		return "a compression of its own, which may be the better"
+	case s.heldBy(s.own).Lossless && !s.heldBy(s.keeper).Lossless:
+		return "a lossless picture"
 	}
 	return ""
 }
 
-// mayBeFiner is for two files of one size, whose pixels do not tell which came first.
-// Nor can their headers, as a poor copy can be saved again at any quality. But only a file
-// that came from the camera's can have what the camera recorded.
-func (s standing) mayBeFiner() bool {
-	own, keeper := s.heldBy(s.own), s.heldBy(s.keeper)
-	if own.Lossless && keeper.Lossless || s.Distance == 0 {
-		return false // their pixels are equal
-	}
-	return !slices.Contains(keeper.Kinds(), holdings.Camera) || slices.Contains(own.Kinds(), holdings.Camera)
+// cameraSpeaksForKeeper settles a pair whose pixels do not tell which came first. Nor can
+// their qualities, as a poor copy can be saved again at any. But only a file that came from
+// the camera's can have what the camera recorded.
+func (s standing) cameraSpeaksForKeeper() bool {
+	return slices.Contains(s.heldBy(s.keeper).Kinds(), holdings.Camera) && !slices.Contains(s.heldBy(s.own).Kinds(), holdings.Camera)
 }
 
 // facts lists what a content holds beyond the keeper, besides detail.

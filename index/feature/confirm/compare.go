@@ -28,8 +28,11 @@ type Comparison struct {
 	Result
 	// Source is the file that the other was made from, and so holds all the detail of
 	// both. Of two sizes it is the larger, unless that is an enlargement of the smaller.
-	// At one size it is Unknown where the pixels are equal or do not tell.
+	// It is Unknown where the pixels are equal or do not tell.
 	Source Side
+	// Close says of an Unknown source that the pictures are equal, or differ by no more
+	// than the rounding of either. Otherwise each may have detail that the other lacks.
+	Close bool
 	// Orientation is the EXIF orientation, from 1 to 8, that turns the second
 	// picture into the first.
 	Orientation int
@@ -66,5 +69,13 @@ func (p pair) same(source Side) Comparison {
 	if p.large.side == First {
 		t = t.inverse()
 	}
-	return Comparison{Result: Result{Same: true}, Source: source, Orientation: t.orientation()}
+	c := Comparison{Result: Result{Same: true}, Source: source, Orientation: t.orientation()}
+	if source == either {
+		c.Source = Unknown
+		c.Close = true
+	}
+	return c
 }
+
+// either is the source of two pictures that are close.
+const either = Second + 1

@@ -115,7 +115,7 @@ func (p pair) compare(ctx context.Context) (Comparison, error) {
 	result, decided := p.byHeaders()
 	switch {
 	case decided && result.Same:
-		return p.same(Unknown), nil
+		return p.same(either), nil
 	case decided:
 		return Comparison{Result: result}, nil
 	}
@@ -144,7 +144,7 @@ func (p pair) decodeAndCompare(ctx context.Context) (Comparison, error) {
 		if err != nil || !result.Same {
 			return Comparison{Result: result}, err
 		}
-		return p.same(Unknown), nil
+		return p.same(either), nil
 	}
 	if !p.findsSource {
 		return p.same(Unknown), nil

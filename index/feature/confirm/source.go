@@ -25,6 +25,8 @@ type rounding struct {
 	strayed int64 // of those, further from the other than rounding explains
 	coarse  int64 // coded, with a step that noise does not hide
 	close   int64 // of those, within a quarter of a step of the other
+	erased  int64 // strayed, and zero in the other
+	added   int64 // strayed, and zero in the file
 }
 
 const (
@@ -54,6 +56,11 @@ func (r *rounding) add(own, other *spectrum, leeway int32) {
 		r.coded++
 		if gap > rounded+size*leeway/16 {
 			r.strayed++
+			if max(other[i], -other[i]) <= decoderNoise {
+				r.erased++
+			} else if size <= decoderNoise {
+				r.added++
+			}
 		}
 		if step >= coarseStep {
 			r.coarse++
@@ -75,6 +82,9 @@ func (r *rounding) passedOn(other file, others rounding) bool {
 		percent = 80
 	case others.steps.total() < r.steps.total():
 		percent = 68
+		if 100*others.close*r.coarse > (100*r.close-10*r.coarse)*others.coarse {
+			return false // with steps so alike, each is as close to the other
+		}
 	default:
 		return false
 	}
@@ -97,6 +107,21 @@ func (r *rounding) betterExplained(other rounding) bool {
 	return r.even() && 100*r.strayed <= 15*r.coded && 10*other.strayed > other.coded &&
 		5*r.strayed*other.coded < other.strayed*r.coded
 }
+
+// fuller reports whether the other picture has lost many of a JPEG's coefficients and gained
+// hardly any, as one that has been through a coarser JPEG since has.
+func (r *rounding) fuller() bool {
+	return r.steps.total() > 0 && r.erased >= minCoefficients && 100*r.erased >= 3*r.coded && r.erased >= 8*r.added
+}
+
+// lopsided reports whether a picture of much finer steps avoids the file's multiples. It
+// has been rounded to other coarse ones, so it is no source, however little it strays.
+func (r *rounding) lopsided(other rounding) bool {
+	return 3*other.steps.total() < r.steps.total() && r.coarse >= minCoefficients && 100*r.close < 40*r.coarse
+}
+
+// near reports whether the other picture seldom strays.
+func (r *rounding) near() bool { return 100*r.strayed <= 15*r.coded }
 
 // A roundings has a rounding for each grid that a picture's blocks may lie on. They
 // start at the corner that was stored first, which may be any.
@@ -184,6 +209,12 @@ func sourceAtOneSize(ctx context.Context, a, b *view, skipsSaturated bool) (Side
 		return a.file.side, nil
 	case rb.passedOn(a.file, ra):
 		return b.file.side, nil
+	case ra.fuller() && !rb.fuller():
+		return a.file.side, nil
+	case rb.fuller() && !ra.fuller():
+		return b.file.side, nil
+	case ra.lopsided(rb), rb.lopsided(ra):
+		return Unknown, nil
 	}
 	// The steps of other lossy formats are not known, so nothing shows what made them.
 	knownA := a.file.Lossless || stepsA.total() > 0
@@ -193,6 +224,8 @@ func sourceAtOneSize(ctx context.Context, a, b *view, skipsSaturated bool) (Side
 		return a.file.side, nil
 	case knownA && (knownB && ra.betterExplained(rb) || !knownB && ra.explained()):
 		return b.file.side, nil
+	case ra.near() && rb.near():
+		return either, nil
 	}
 	return Unknown, nil
 }
@@ -203,12 +236,12 @@ var enlargingFilters = []filter{catmullRom, bilinear, lanczos3, mitchell, neares
 // mostUnexplained is the tallest peak that compression leaves in an enlargement.
 const mostUnexplained = 32 * level
 
-// enlargingExplains reports whether enlarging the small picture, and saving it as the large
-// one was saved, gives the large one. Its view must be of full size.
-func enlargingExplains(ctx context.Context, small, large *view) (bool, error) {
+// afterEnlarging returns how the small picture, enlarged, lies around the large one. It is
+// empty if the large one has detail in some place. That one's view must be of full size.
+func afterEnlarging(ctx context.Context, small, large *view) (rounding, error) {
 	r, err := fitEnlarging(ctx, small, large)
 	if err != nil {
-		return false, err
+		return rounding{}, err
 	}
 	tally := newRoundings(large.size, large.file.steps(), spectrum{})
 	tally.resized = true
@@ -227,14 +260,13 @@ func enlargingExplains(ctx context.Context, small, large *view) (bool, error) {
 		tally.add(t)
 	})
 	if search.Err() != nil {
-		return false, ctx.Err()
+		return rounding{}, ctx.Err()
 	}
-	own := onOwnGrid(tally.p)
-	// A plain drawing has so few different blocks that they can agree by chance.
-	return own.explained() && own.coded >= 8*minCoefficients, err
+	return onOwnGrid(tally.p), err
 }
 
-// shrinkingExplains is enlargingExplains the other way round.
+// shrinkingExplains reports whether shrinking the large picture, and saving it as the small
+// one was saved, gives the small one.
 func shrinkingExplains(ctx context.Context, small, large *view) (bool, error) {
 	r, err := fitShrinking(ctx, small, large)
 	if err != nil {
@@ -279,27 +311,42 @@ func (p pair) source(ctx context.Context, plan plan) (Side, error) {
 	}
 	if p.small.size == p.large.size {
 		source, err := sourceAtOneSize(ctx, plan.small, full, true)
-		if err != nil || source != Unknown || p.small.Lossless == p.large.Lossless {
+		if err != nil || source == First || source == Second || p.small.Lossless == p.large.Lossless {
 			return source, err
 		}
 		// A rendering is clipped just as its source is, so there every block may count.
-		source, err = sourceAtOneSize(ctx, plan.small, full, false)
-		if p.small.Lossless == (source == p.small.side) {
-			return Unknown, err
+		lossy := p.small.side
+		if p.small.Lossless {
+			lossy = p.large.side
+		}
+		again, err := sourceAtOneSize(ctx, plan.small, full, false)
+		if again == lossy {
+			return lossy, err
 		}
 		return source, err
 	}
-	enlarged, err := enlargingExplains(ctx, plan.small, full)
-	if err != nil || !enlarged {
+	return p.sourceOfTwoSizes(ctx, plan)
+}
+
+func (p pair) sourceOfTwoSizes(ctx context.Context, plan plan) (Side, error) {
+	full := plan.large[len(plan.large)-1]
+	enlarged, err := afterEnlarging(ctx, plan.small, full)
+	// A plain drawing has so few different blocks that they can agree by chance.
+	if err != nil || enlarged.coded < 8*minCoefficients || !enlarged.even() || !enlarged.near() {
 		return p.large.side, err
 	}
-	// A soft picture and its smaller copy explain each other.
 	if full != plan.large[0] {
 		full.release()
 	}
 	shrunk, err := shrinkingExplains(ctx, plan.small, plan.large[0])
-	if shrunk {
+	switch {
+	case enlarged.explained() && !shrunk:
+		return p.small.side, err
+	case !enlarged.explained() && shrunk:
+		return p.large.side, err
+	case shrunk && p.small.Format != "jpeg":
+		// A soft picture and its smaller copy explain each other, but without steps the fit is exact.
 		return p.large.side, err
 	}
-	return p.small.side, err
+	return Unknown, err
 }
