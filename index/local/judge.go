@@ -178,6 +178,13 @@ func (o *overlay) isCovered(t *tally, held float64) bool {
 	if len(centres) == 0 {
 		return false
 	}
+	// A caption has detail, and an even backdrop is off paper. Only a photo is both at once.
+	detailed := slices.DeleteFunc(slices.Clone(t.exact), func(b *block) bool {
+		return b.correlation() <= alikeCorrelation || !slices.Contains(centres, b.centre()) || o.mayBeInk(b)
+	})
+	if t.areaOf(detailed) < 380 {
+		return false
+	}
 	from, to := bounds(centres)
 	partFrom, partTo := bounds(o.part)
 	spread := to.minus(from).over(partTo.minus(partFrom))
@@ -244,6 +251,15 @@ const blockArea = blockSide * blockSide
 
 func (o *overlay) row(b *block, y int) *[blockSide]uint8 {
 	return (*[blockSide]uint8)(o.raster.Y[(b.y+y)*side+b.x:])
+}
+
+// mayBeInk reports whether a block reaches white, or spans most of the greys, as lettering does.
+func (o *overlay) mayBeInk(b *block) bool {
+	darkest, lightest := uint8(255), uint8(0)
+	for y := range blockSide {
+		darkest, lightest = min(darkest, slices.Min(o.row(b, y)[:])), max(lightest, slices.Max(o.row(b, y)[:]))
+	}
+	return lightest >= 240 || lightest-darkest > 180
 }
 
 // paper returns 1 for each level of grey that is a drawn colour in some blocks: far
