@@ -63,11 +63,13 @@ type Engine struct {
 
 // Traits implements engine.Engine.
 func (e *Engine) Traits() engine.Traits {
-	admit := func(size int64) error { return e.disk.Need(e.disk.ToGrow(0, size)) }
+	withRoom := func(size int64, write func() error) error {
+		return e.writeBesideCommits(e.closing, func() room.Amount { return e.disk.ToGrow(0, size) }, write)
+	}
 	return engine.Traits{
 		Magic:       e.magic,
 		Rescued:     e.rescued,
-		Checkpoints: &checkpoint.Folder{Dir: string(e.dir), Magic: e.magic, Admit: admit},
+		Checkpoints: &checkpoint.Folder{Dir: string(e.dir), Magic: e.magic, WithRoom: withRoom},
 	}
 }
 

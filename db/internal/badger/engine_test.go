@@ -7,16 +7,20 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
+	"sort"
 	"testing"
+	"time"
 
 	"github.com/axialdb/axialdb/codec"
 	"github.com/axialdb/axialdb/db/internal/badger/folder"
 	"github.com/axialdb/axialdb/db/internal/badger/levels"
 	"github.com/axialdb/axialdb/db/internal/badger/mapped"
+	"github.com/axialdb/axialdb/db/internal/badger/room"
 	"github.com/axialdb/axialdb/db/internal/engine"
 	"github.com/axialdb/axialdb/db/internal/fault"
 	"github.com/axialdb/axialdb/db/internal/records"
@@ -299,5 +303,32 @@ func TestBadgerNeverStartsASecondMemoryTable(t *testing.T) {
 	}
 	if len(*e.tables.Load()) < 2 {
 		t.Error("the memory table never filled")
+	}
+}
+
+// A merge that took the room which a commit had been promised ended the process.
+func TestOnANearlyFullDiskOtherWritesWaitForTheTurn(t *testing.T) {
+	e, err := Open(t.TempDir(), Create, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	const step = 1 << 20
+	steps := sort.Search(math.MaxInt32, func(n int) bool { return e.disk.Need(room.Amount{}.Plus(int64(n)*step, 0)) != nil })
+	nearlyAll := func() room.Amount { return room.Amount{}.Plus(int64(steps)*step-engine.MaxCommitSize, 0) }
+	writes := 0
+	write := func() error {
+		writes++
+		return nil
+	}
+	err = e.inTurn(t.Context(), func() error {
+		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
+		defer cancel()
+		return e.writeBesideCommits(ctx, nearlyAll, write)
+	})
+	if !errors.Is(err, context.DeadlineExceeded) || writes != 0 {
+		t.Errorf("during a commit: %v, and %d writes", err, writes)
+	}
+	if err := errors.Join(e.writeBesideCommits(t.Context(), nearlyAll, write), e.Close()); err != nil || writes != 1 {
+		t.Errorf("after it: %v, and %d writes", err, writes)
 	}
 }

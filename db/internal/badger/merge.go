@@ -35,9 +35,11 @@ func (e *Engine) mergeTables(ctx context.Context, choose func(all levels.List) l
 		return e.refuseIfDamaged(err)
 	}
 	w := tableWriter{dir: e.dir, purpose: "merge", tableSize: room.TableSize(m.Tables.Size())}
-	w.admit = func(size int64) error {
+	w.withRoom = func(size int64, write func() error) error {
 		input.forget()
-		return e.admitMerged(size)
+		defer e.disk.Merged.Add(size)
+		leavesRoomToStop := func() room.Amount { return e.disk.ToFlush(0).Plus(size, 1) }
+		return e.writeBesideCommits(ctx, leavesRoomToStop, write)
 	}
 	defer e.disk.Merged.Store(0)
 	defer w.discard()
@@ -62,13 +64,6 @@ func (e *Engine) mergeTables(ctx context.Context, choose func(all levels.List) l
 		}
 		return e.restart(ctx, change{merged: m.Tables, into: output})
 	})
-}
-
-// admitMerged makes sure that one more table of a merge leaves Badger the room to stop.
-func (e *Engine) admitMerged(size int64) error {
-	err := e.disk.Need(e.disk.ToFlush(0).Plus(size, 1))
-	e.disk.Merged.Add(size)
-	return err
 }
 
 // A versionFilter is shown versions in order: by name, and then the latest first.
@@ -99,7 +94,7 @@ type tableWriter struct {
 	dir       folder.Dir
 	purpose   string // part of the files' names
 	tableSize int64
-	admit     func(size int64) error // may be nil
+	withRoom  func(size int64, write func() error) error // may be nil
 
 	builder *table.Builder
 	written folder.Listing
@@ -146,13 +141,14 @@ func (w *tableWriter) endTable() error {
 	w.builder.Close()
 	w.builder = nil
 	f := folder.File{Name: folder.UnfinishedName(fmt.Sprint(w.purpose, len(w.written))), Size: int64(len(data))}
-	if w.admit != nil {
-		if err := w.admit(f.Size); err != nil {
-			return err
-		}
+	write := func() error {
+		w.written = append(w.written, f)
+		return w.dir.Write(f.Name, data)
 	}
-	w.written = append(w.written, f)
-	return w.dir.Write(f.Name, data)
+	if w.withRoom == nil {
+		return write()
+	}
+	return w.withRoom(f.Size, write)
 }
 
 // finish gives the tables their names. It needs the turn. They are leftovers, which

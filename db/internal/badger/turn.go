@@ -41,6 +41,21 @@ func (e *Engine) inTurn(ctx context.Context, do func() error) error {
 	return do()
 }
 
+// writeBesideCommits calls write if there is the room that it wants. A commit that has been
+// admitted counts on room that it has not taken yet, and faults if that is gone. So unless
+// there is enough for any commit too, write waits for the turn.
+func (e *Engine) writeBesideCommits(ctx context.Context, want func() room.Amount, write func() error) error {
+	if e.disk.Need(want().Plus(2*engine.MaxCommitSize, 0)) == nil { // with as much for other writes like this
+		return write()
+	}
+	return e.inTurn(ctx, func() error {
+		if err := e.disk.Need(want()); err != nil {
+			return err
+		}
+		return write()
+	})
+}
+
 func (t turn) End() { t.turn.Release(1) }
 
 func (t turn) Latest() engine.Point { return engine.Point{Commit: t.latest.Load()} }

@@ -33,8 +33,8 @@ type Folder struct {
 	Dir   string
 	Magic frame.Magic
 
-	// Admit, if not nil, makes sure of the room for a file.
-	Admit func(size int64) error
+	// WithRoom, if not nil, calls write if there is room for a file of some size.
+	WithRoom func(size int64, write func() error) error
 
 	// Registry is not nil if the store can lose commits while the folder keeps its files.
 	Registry Registry
@@ -93,15 +93,19 @@ func (d *Folder) Write(name string, h Header, parts func(block int) [][]byte) er
 	if err != nil {
 		return err
 	}
-	if d.Admit != nil {
-		if err := d.Admit(size); err != nil {
-			return errors.Join(err, d.Remove(name))
-		}
-	}
 	path := filepath.Join(d.Dir, name)
-	err = writeFile(path+unfinishedSuffix, d.Magic.Encode(frame.New([]byte(name), header)), body)
+	write := func() error {
+		return writeFile(path+unfinishedSuffix, d.Magic.Encode(frame.New([]byte(name), header)), body)
+	}
+	if d.WithRoom != nil {
+		err = d.WithRoom(size, write)
+	} else {
+		err = write()
+	}
 	if err == nil {
 		err = os.Rename(path+unfinishedSuffix, path)
+	} else {
+		err = errors.Join(err, d.Remove(name)) // which may hold what was to be erased
 	}
 	return fault.FullDisk(errors.Join(err, d.Remove(name+unfinishedSuffix)))
 }

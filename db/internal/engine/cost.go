@@ -24,6 +24,9 @@ const (
 	maxSmall = 9 << 20
 	maxLarge = 2 << 30
 
+	// MaxCommitSize is the most that one commit holds.
+	MaxCommitSize = maxSmall + maxLarge
+
 	// NameCost is the least that a record costs. Badger limits a transaction's
 	// count of records as if each had 96 bytes or more.
 	NameCost = 100
