@@ -318,7 +318,7 @@ func TestOnANearlyFullDiskOtherWritesWaitForTheTurn(t *testing.T) {
 	writes := 0
 	write := func() error {
 		writes++
-		return nil
+		return t.Context().Err()
 	}
 	err = e.inTurn(t.Context(), func() error {
 		ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
