@@ -22,7 +22,8 @@ const maxValues = 1 << 16
 // Append appends v to b, compressed if that gains.
 func (v *Vector) Append(b []byte) []byte {
 	b = appendUints(b, uint64(v.Version), v.Basis, uint64(len(v.Signatures)), uint64(len(v.Coefficients)))
-	return appendBlock(b, unsigned(slices.Concat(v.Signatures, v.Coefficients)))
+	// Compressing would save few bytes, and slow down every load of the index.
+	return append(append(append(b, raw), unsigned(v.Signatures)...), unsigned(v.Coefficients)...)
 }
 
 // Decode reverses Append. It reuses the memory of an earlier Decode.

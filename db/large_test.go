@@ -191,5 +191,10 @@ func TestTrainingCanBeInterrupted(t *testing.T) {
 	if err := <-trained; err != nil {
 		wantError(t, "closed", err, db.ErrClosed)
 	}
-	wantCopies(t, "half rewritten", open(t, dir, options), func(int) bool { return true }, 3000)
+	store = open(t, dir, options)
+	wantCopies(t, "half rewritten", store, func(int) bool { return true }, 3000)
+	check(t, store.Compact(t.Context()))
+	if _, err := os.Stat(filepath.Join(dir, "AXIALDB.index")); err != nil {
+		t.Error("Compact left the store without a checkpoint:", err)
+	}
 }

@@ -32,7 +32,6 @@ type column struct {
 	dir    string
 	images int
 	files  [][]byte // to query by
-	photo  string   // a path
 	table  *table
 }
 
@@ -58,9 +57,8 @@ func main() {
 	flag.Parse()
 	photos, tool := measure.Must(corpus.Open(flag.Args()...)), measure.BuildTool(*work)
 	t, files := &table{cells: map[string][]string{}}, photos.Queries(200)
-	photo := measure.Must(corpus.Files(flag.Args()...))[0]
 	for size := range strings.SplitSeq(*sizes, ",") {
-		c := &column{context.Background(), filepath.Join(*work, "store-"+size), measure.Must(strconv.Atoi(size)), files, photo, t}
+		c := &column{context.Background(), filepath.Join(*work, "store-"+size), measure.Must(strconv.Atoi(size)), files, t}
 		measure.Check(photos.Fill(c.ctx, c.dir, c.images))
 		c.reads()
 		c.writes()

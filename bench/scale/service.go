@@ -1,9 +1,11 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"image"
 	"io"
 	"os"
 	"path/filepath"
@@ -100,7 +102,7 @@ func (c *column) deadlines() {
 				}
 			}
 		}
-		measure.Check(store.Close())
+		measure.Check(errors.Join(store.Compact(c.ctx), store.Close())) // which ends what was cut short
 		return fmt.Sprintf("%s (`%s`)", measure.Show(latest), culprit)
 	})
 }
@@ -110,9 +112,7 @@ func (c *column) manyCopies() {
 	c.row("`Any` among as many copies of one picture, up to 10,000, against among one", func() any {
 		dir := measure.Must(os.MkdirTemp(*work, "copies"))
 		store := measure.Must(db.Open(dir, &db.Options{IndexOnly: true}))
-		photo := measure.Must(corpus.Read(c.photo))
-		stored := measure.Must(store.Decode(imagetest.JPEG(photo, 90)))
-		repost := imagetest.JPEG(imagetest.Crop(photo, 0.04, 0.04, 0.96, 0.96), 70)
+		stored, repost := c.foundRepost(store)
 		among := func(copies int) time.Duration {
 			for first := 0; first < copies; first += 1000 {
 				measure.Check(store.Update(c.ctx, func(tx *db.Txn) (err error) {
@@ -135,4 +135,18 @@ func (c *column) manyCopies() {
 		measure.Check(errors.Join(store.Close(), os.RemoveAll(dir)))
 		return fmt.Sprintf("%s (%.1fx)", measure.Show(many), measure.Ratio(many, one))
 	})
+}
+
+// foundRepost returns the first photo whose repost matches it. Without a match, every copy is compared.
+func (c *column) foundRepost(store *db.DB) (original *db.Image, repost []byte) {
+	for _, file := range c.files {
+		photo, _, err := image.Decode(bytes.NewReader(file))
+		measure.Check(err)
+		original = measure.Must(store.Decode(file))
+		repost = imagetest.JPEG(imagetest.Crop(photo, 0.04, 0.04, 0.96, 0.96), 70)
+		if measure.Must(db.Compare(original, measure.Must(store.Decode(repost)))).Distance <= db.Edited {
+			return original, repost
+		}
+	}
+	panic("no repost matches its photo")
 }

@@ -22,6 +22,12 @@ func (set *Set) Compact(ctx context.Context) error {
 }
 
 func (set *Set) compact(ctx context.Context) error {
+	if set.Current().Head.Rebase != 0 { // the columns have no checkpoint until that ends
+		err := set.Maintain(ctx, engine.Training, set.rebase)
+		if err := fault.Ignore(err, fault.ErrDiskFull, fault.ErrCorrupt); err != nil {
+			return err
+		}
+	}
 	unkept := set.Maintain(ctx, engine.Upkeep, func(ctx context.Context) error { return set.upgradeAndUpkeep(ctx, commit.Erasing) })
 	if err := fault.Ignore(unkept, fault.ErrDiskFull, fault.ErrCorrupt); err != nil { // neither need stop the rest
 		return err

@@ -74,7 +74,7 @@ func Run(ctx context.Context, set *derived.Set, jobs iter.Seq[Job], options Opti
 	}
 	l := &loader{Options: options, set: set, budget: semaphore.NewWeighted(options.Memory)}
 	waiting := make(chan Job, runtime.GOMAXPROCS(0))
-	ready := make(chan *prepared, groupJobs)
+	ready := make(chan *prepared, 4*groupJobs) // so that no core idles during a slow commit
 	running, stop := context.WithCancel(ctx)
 	defer stop()
 	l.stop = stop

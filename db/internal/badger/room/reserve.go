@@ -1,9 +1,10 @@
 package room
 
 import (
-	"crypto/rand"
+	cryptorand "crypto/rand"
 	"errors"
 	"io"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -103,7 +104,9 @@ func (d *Disk) addNoise(name string, size int64) int64 {
 		return 0
 	}
 	defer f.Close() //nolint:errcheck // see reserveFolder
-	written, _ := io.CopyN(f, rand.Reader, size)
+	var seed [32]byte
+	_, _ = cryptorand.Read(seed[:]) // never fails
+	written, _ := io.CopyN(f, rand.NewChaCha8(seed), size)
 	return written
 }
 
