@@ -74,7 +74,7 @@ func FuzzVector(f *testing.F) {
 	}
 	plain := &codec.Vector{Version: 1, Basis: 7, Signatures: noise[:256], Coefficients: noise[256:]}
 	flat := &codec.Vector{Signatures: slices.Repeat([]int8{1, 2}, 128), Coefficients: make([]int8, 72)}
-	if a, b := len(plain.Append(nil)), len(flat.Append(nil)); a > 328+6 || b > 100 {
+	if a, b := len(plain.Append(nil)), len(flat.Append(nil)); a != 328+6 || b != a {
 		f.Errorf("noise takes %d bytes, and a pattern %d", a, b)
 	}
 	fuzzRecord(f, plain, flat)
