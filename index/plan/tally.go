@@ -165,19 +165,12 @@ func (t *Tally) count(images iter.Seq[Member], plus, minus []Member) {
 }
 
 func addTo(bins *[Bins]int64, distances []float32, sign int64) {
-	// Neighbours often share a bin. With counts of their own, one need not wait for the other.
-	var counts [4][2 * Bins]uint16 // with room for feature.Absent
-	for ; len(distances) >= 4; distances = distances[4:] {
-		counts[0][binOf(distances[0])&(2*Bins-1)]++
-		counts[1][binOf(distances[1])&(2*Bins-1)]++
-		counts[2][binOf(distances[2])&(2*Bins-1)]++
-		counts[3][binOf(distances[3])&(2*Bins-1)]++
-	}
+	var counts [4 * Bins]uint16 // with room for feature.Absent
 	for _, d := range distances {
-		counts[0][binOf(d)&(2*Bins-1)]++
+		counts[uint8(binOf(d))]++
 	}
 	for bin := range bins {
-		bins[bin] += sign * int64(counts[0][bin]+counts[1][bin]+counts[2][bin]+counts[3][bin])
+		bins[bin] += sign * int64(counts[bin])
 	}
 }
 
