@@ -52,10 +52,6 @@ type Options struct {
 	// which refuses nothing: a file that needs more is worked on alone.
 	WorkMemory int64
 
-	// Decoder makes a file's raster in place of raster.DecodeContext. The one other choice
-	// is heif.DecodeByThumbnail, which is for files that nobody can have forged.
-	Decoder func(context.Context, []byte, raster.Limits) (*raster.Raster, error)
-
 	// Features are the caller's own, beside the built-in ones.
 	Features []Feature
 
@@ -80,9 +76,6 @@ func (o *Options) config() (commit.Config, error) {
 	}
 	features, err := content.NewFeatures(each(o.Features, func(f Feature) content.Custom { return content.Custom(f) }))
 	workshop := content.NewWorkshop(raster.Limits{MaxPixels: o.MaxPixels, MaxFileSize: o.MaxFileSize, MaxMemory: o.MaxMemory}, o.WorkMemory)
-	if o.Decoder != nil {
-		workshop.Decoder = o.Decoder
-	}
 	return commit.Config{Features: features, Workshop: workshop, ReadOnly: o.ReadOnly}, err
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"github.com/axialdb/axialdb/codec/raster/heif"
 	"github.com/axialdb/axialdb/db"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/catalogue"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"
@@ -43,7 +42,6 @@ each change is printed once it is on disk.`,
 	prune := cmd.Flags().Bool("prune", false, "remove the keys of files that are gone from the folders")
 	a.addFlags(cmd)
 	return a.action(cmd, func(paths []string) error {
-		a.trustThumbnails()
 		return a.withStore(func(store *db.DB) error {
 			changes := map[catalogue.Change]int{}
 			update := a.newUpdate(a.newDecoder(store))
@@ -85,10 +83,6 @@ func (a *app) addFlags(cmd *cobra.Command) {
 	a.excludeFlag(cmd)
 	a.decodeFlags(cmd)
 }
-
-// trustThumbnails lets a phone's HEIC be indexed by its own thumbnail. A person's files
-// are not forged, and confirming reads the whole picture regardless.
-func (a *app) trustThumbnails() { a.options.Decoder = heif.DecodeByThumbnail }
 
 func (a *app) newUpdate(d *disk.Decoder) *catalogue.Update {
 	return &catalogue.Update{Decoder: d, Dir: a.dir, Shared: a.url != "", Exclude: a.exclude, Keeping: a.keeping}

@@ -59,7 +59,6 @@ func (g *grouping) setPaths(paths []string) (err error) {
 
 // find groups the images, and calls use, which may be nil, while the store is open.
 func (g *grouping) find(use func(*library.Library) error) (found *library.Library, err error) {
-	g.trustThumbnails()
 	roots := slices.Concat(g.Paths, g.Keep)
 	temporary := !g.given()
 	open := g.withStore

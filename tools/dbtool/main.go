@@ -22,6 +22,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/axialdb/axialdb/codec"
+	_ "github.com/axialdb/axialdb/codec/raster/heif" // reads HEIC and AVIF
 	"github.com/axialdb/axialdb/db"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/catalogue"
 	"github.com/axialdb/axialdb/tools/dbtool/internal/console"

@@ -36,7 +36,6 @@ type item struct {
 	properties bmff.Boxes
 	inputs     []*item
 	alpha      *item
-	thumbnail  *item
 	multiplied bool // by alpha
 }
 
@@ -140,7 +139,6 @@ func (c *container) readReferences(body []byte) {
 				from.inputs, to.auxiliary = append(from.inputs, to), true
 			case "thmb":
 				from.auxiliary = true
-				to.thumbnail = from
 			case "prem":
 				from.multiplied = true
 			case "auxl":

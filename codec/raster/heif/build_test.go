@@ -62,8 +62,8 @@ func gridOf(tile *item, columns, rows int, size image.Point) *item {
 	return it
 }
 
-// build returns a file of a picture, its tiles and its thumbnail.
-func build(primary *item) []byte {
+// build returns a file of a picture, its tiles and any thumbnails.
+func build(primary *item, thumbnails ...*item) []byte {
 	items := append([]*item{primary}, primary.inputs...)
 	var references, infos, properties, links, places, data []byte
 	if n := len(primary.inputs); n > 0 {
@@ -73,8 +73,8 @@ func build(primary *item) []byte {
 		}
 		references = box("dimg", tiles)
 	}
-	if primary.thumbnail != nil {
-		items = append(items, primary.thumbnail)
+	for _, thumbnail := range thumbnails {
+		items = append(items, thumbnail)
 		references = append(references, box("thmb", shorts(len(items), 1, 1))...)
 	}
 	count := 0

@@ -160,37 +160,14 @@ func TestTheWrapperIsALastResort(t *testing.T) {
 	rastertest.Near(t, "by the wrapper", rastertest.Pixels(t, imagetest.PNG(img)), rastertest.Pixels(t, build(with(it, colours))), 2)
 }
 
-func TestAThumbnailIsUsedOnlyIfItShowsThePicture(t *testing.T) {
-	needsDecoders(t)
-	turn, mirror := bmff.Box{Kind: "irot", Body: []byte{1}}, bmff.Box{Kind: "imir", Body: []byte{0}}
-	picture, thumbnail := gridOf(coded(t, hevcSample), 4, 3, image.Pt(512, 384)), coded(t, "testdata/thumbnail.heic")
-	for name, c := range map[string]struct {
-		picture, thumbnail *item
-		used               bool
-	}{
-		"upright":             {with(picture), thumbnail, true},
-		"both turned":         {with(picture, turn, mirror), with(thumbnail, turn, mirror), true},
-		"mirrored since":      {with(picture, mirror), thumbnail, false},
-		"turned since":        {with(picture, turn), thumbnail, false},
-		"in other colours":    {with(picture, codes{1, 8, 6, true}.property()), thumbnail, false},
-		"a broken thumbnail":  {with(picture), &item{kind: "hvc1", extents: [][]byte{{1}}}, false},
-		"without a thumbnail": {with(picture), nil, false},
-	} {
-		c.picture.thumbnail = c.thumbnail
-		data := build(c.picture)
-		full := rastertest.Decode(t, data)
-		got, err := DecodeByThumbnail(t.Context(), data, raster.Limits{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		rastertest.Near(t, name, rastertest.Of(got), rastertest.Of(full), 3)
-		if used := got.Y != full.Y; used != c.used {
-			t.Errorf("%s: the thumbnail was used: %v", name, used)
-		}
-		got.Colours, got.Shades = full.Colours, full.Shades
-		if got.Facts != full.Facts {
-			t.Errorf("%s: %+v, want %+v", name, got.Facts, full.Facts)
-		}
+// A phone's thumbnail lies a fraction of a pixel off, and is not Same as an export of the photo.
+func TestAThumbnailChangesNothing(t *testing.T) {
+	picture := gridOf(coded(t, hevcSample), 4, 3, image.Pt(512, 384))
+	want := rastertest.Decode(t, build(picture))
+	got := rastertest.Decode(t, build(picture, coded(t, hevcSample)))
+	got.Hash = want.Hash
+	if *got != *want {
+		t.Errorf("the rasters differ: %+v, and %+v without the thumbnail", got.Facts, want.Facts)
 	}
 }
 

@@ -3,7 +3,7 @@
 //
 //	import _ "github.com/axialdb/axialdb/codec/raster/heif"
 //
-// Callers may rely on that, and on DecodeByThumbnail.
+// Callers may rely on that.
 //
 // HEIC is decoded in Go. For AVIF it links libavif, compiled to WebAssembly. That copy
 // is used even where the system has its own, so a file has one raster everywhere.
@@ -49,9 +49,6 @@ func open(data []byte) (*source.File, error) {
 	if f.alpha != nil {
 		coded = max(coded, f.alpha.pixels())
 		memory += f.alpha.memory() + f.alpha.pixels()
-	}
-	if c.primary.thumbnail != nil {
-		memory += thumbnailMemory
 	}
 	// A crop or padding may hide this much more than is shown.
 	const timesShown, alwaysAllowed = 3, 2 * 512 * 512

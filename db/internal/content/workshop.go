@@ -14,10 +14,9 @@ import (
 // A Workshop decodes and confirms files. All that it does at once stays within the
 // limit on memory: a call waits until there is room for it.
 type Workshop struct {
-	Limits  raster.Limits
-	Decoder func(context.Context, []byte, raster.Limits) (*raster.Raster, error)
-	budget  int64 // the size of memory
-	memory  *semaphore.Weighted
+	Limits raster.Limits
+	budget int64 // the size of memory
+	memory *semaphore.Weighted
 }
 
 // NewWorkshop takes limits that are not negative. A budget, if not 0, is shared in place of
@@ -25,7 +24,7 @@ type Workshop struct {
 func NewWorkshop(limits raster.Limits, budget int64) *Workshop {
 	limits.MaxMemory = cmp.Or(limits.MaxMemory, raster.DefaultMaxMemory)
 	budget = min(cmp.Or(budget, limits.MaxMemory), limits.MaxMemory)
-	return &Workshop{limits, raster.DecodeContext, budget, semaphore.NewWeighted(budget)}
+	return &Workshop{limits, budget, semaphore.NewWeighted(budget)}
 }
 
 // Within runs work once there is room for some bytes.
@@ -46,7 +45,7 @@ func (w *Workshop) Decode(ctx context.Context, file []byte) (*Image, error) {
 	}
 	var r *raster.Raster
 	err = w.Within(ctx, header.Memory, func() (err error) {
-		r, err = w.Decoder(ctx, file, w.Limits)
+		r, err = raster.DecodeContext(ctx, file, w.Limits)
 		return err
 	})
 	if err != nil {

@@ -1,15 +1,13 @@
 #!/usr/bin/env bash
-# Makes the coded pictures from which the tests build grids: a tile, and a thumbnail of
-# 4 by 3 such tiles. Then makes a file for each coding tool of HEVC, with the encoder's own
-# checksum of its picture. Needs: apt-get install imagemagick libheif-examples
+# Makes the tile from which the tests build grids. Then makes a file for each coding tool of
+# HEVC, with the encoder's own checksum of its picture.
+# Needs: apt-get install imagemagick libheif-examples
 set -euo pipefail
 cd "$(dirname "$0")"
 tmp=$(mktemp -d)
 trap 'rm -rf "$tmp"' EXIT
 convert ../../testdata/heif/photo/want.png -crop 128x128+0+0 +repage "PNG24:$tmp/tile.png"
-convert -size 512x384 "tile:$tmp/tile.png" -resize 50% "PNG24:$tmp/thumbnail.png"
 heif-enc -q 60 "$tmp/tile.png" -o tile.heic
-heif-enc -q 50 "$tmp/thumbnail.png" -o thumbnail.heic
 
 convert ../../testdata/heif/photo/want.png -resize '168x136!' "PNG24:$tmp/8.png"
 convert "$tmp/8.png" -depth 16 -blur 0x0.4 "PNG48:$tmp/16.png"
