@@ -89,6 +89,15 @@ var nextModel = func() (next [256]model) {
 	return next
 }()
 
+// doublings says how often a width of 6 or more must be doubled to reach 256, by its eighth.
+// On some CPUs, that is far quicker than counting its leading zeros.
+var doublings = func() (all [64]uint8) {
+	for eighth := range all {
+		all[eighth] = uint8(6 - bits.Len(uint(eighth)))
+	}
+	return all
+}()
+
 // An arithmetic is the decoder of section 9.3.4.3. Past the end of its data it reads zeros.
 type arithmetic struct {
 	// offset is the standard's, followed by so many bits that have been read ahead.
@@ -140,7 +149,7 @@ func (a *arithmetic) bit(index int) int {
 	a.offset -= scaled & isUnlikely
 	width := likely ^ (likely^unlikely)&isUnlikely
 	a.models[index] = nextModel[uint8(m|isUnlikely&128)]
-	shift := uint64(9 - bits.Len64(width|1))
+	shift := uint64(doublings[width>>3&63])
 	a.width = width << (shift & 63)
 	a.ahead -= shift
 	if a.ahead < leastAhead {

@@ -7,14 +7,10 @@ import (
 
 // coefficients are those of one block. Between blocks, all values are zero.
 type coefficients struct {
-	values [maxBlock * maxBlock]int16 // column by column, maxBlock apart
-	// columns is how many may have a value other than zero, and heights how far down each.
-	columns int
-	heights [maxBlock]uint8
+	values        woven
+	rows, columns int // how many may have a value other than zero
 
-	// Room for the transform: the block after its first pass, and one line of its output.
-	rows    [maxBlock][maxBlock]int16
-	samples line
+	halfway, samples matrix // the block after each pass of the transform
 }
 
 // A residual is the state of reading one block's coefficients (section 7.3.8.11). They
@@ -260,8 +256,8 @@ func (d *Decoder) readLevels(r *residual, g *group) {
 			gain *= r.list.weight(x, y, r.log)
 		}
 		value := (int64((level^-negative)+negative)*gain + 1<<(r.shift-1)) >> r.shift
-		c.values[x*maxBlock+y] = int16(clamp(value, math.MinInt16, math.MaxInt16))
-		c.heights[x] = max(c.heights[x], uint8(y+1))
+		*c.values.at(y, x) = int16(clamp(value, math.MinInt16, math.MaxInt16))
+		c.rows = max(c.rows, y+1)
 		c.columns = max(c.columns, x+1)
 	}
 }
