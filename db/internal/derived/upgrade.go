@@ -20,11 +20,11 @@ const upgradeStep = 128
 // its raster. Each step is an ordinary transaction, so a kill loses nothing, and it keeps
 // the files where they are. The caller has the lease of Upkeep.
 func (set *Set) upgrade(ctx context.Context) error {
-	todo := set.Current().Head.Outdated
-	if todo <= set.damagedOutdated {
+	outdated := set.Current().Head.Outdated
+	if outdated <= set.damagedOutdated {
 		return nil
 	}
-	set.Log.Info("upgrading", "images", todo)
+	set.Log.Info("upgrading", "images", outdated)
 	damaged := 0
 	for after := ""; set.Current().Head.Outdated > 0; {
 		var keys []string
