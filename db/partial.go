@@ -16,7 +16,7 @@ import (
 // Such a match has a [Part], and a distance above [Edited] that falls as the part grows.
 // It is no copy: never delete either picture because of it.
 //
-// A store's first such search reads every image, which takes about 2 ms for a web-sized
+// A store's first such search reads every image, which takes about 2 ms of CPU for a web-sized
 // photo. The store then keeps what it has made: see [Options.Partial].
 func Partial() SearchOption { return func(s *search) { s.partial = true } }
 

@@ -14,12 +14,14 @@ import (
 // Search returns, in order, the IDs of exactly the images that pass: those
 // with a signature whose correlation with some probe is at least that probe's
 // minimum, and which that probe's screen admits.
-func (c *Columns) Search(probes []feature.Probe) []uint64 { return c.SearchEach(probes)[0] }
+func (c *Columns) Search(probes []feature.Probe) []uint64 {
+	return c.SearchEach(context.Background(), probes)[0]
+}
 
 // SearchEach is Search for several queries, in one pass over the memory. It is
-// fastest with a few hundred probes in all.
-func (c *Columns) SearchEach(queries ...[]feature.Probe) [][]uint64 {
-	return newSearch(c, queries).run(context.Background())
+// fastest with a few hundred probes in all. It stops early if ctx ends.
+func (c *Columns) SearchEach(ctx context.Context, queries ...[]feature.Probe) [][]uint64 {
+	return newSearch(c, queries).run(ctx)
 }
 
 // SearchSome is Search, but stops early if ctx ends, or once it has found enough. An enough

@@ -95,7 +95,7 @@ func allPairs(rows []feature.Signature) {
 			for _, s := range rows[first:end] {
 				queries = append(queries, probe(s))
 			}
-			for i, ids := range columns.SearchEach(queries...) {
+			for i, ids := range columns.SearchEach(context.Background(), queries...) {
 				earlier, _ := slices.BinarySearch(ids, uint64(first+i))
 				found += earlier
 			}

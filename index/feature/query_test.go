@@ -214,7 +214,7 @@ func TestColumnsScreenAsPassesDoes(t *testing.T) {
 		for _, i := range []int{0, 1, len(rasters) - 2, len(rasters) - 1} {
 			queries = append(queries, feature.NewQuery(rasters[i], i == 1).Probes(threshold))
 		}
-		for q, got := range columns.SearchEach(queries...) {
+		for q, got := range columns.SearchEach(t.Context(), queries...) {
 			var want []uint64
 			for _, img := range images {
 				if index.Passes(queries[q], img.Signatures) {

@@ -42,6 +42,9 @@ func (r *run) findFamilies() {
 		f.add(block)
 	}
 	for block := range slices.Chunk(fresh, blockSize) {
+		if r.ctx.Err() != nil {
+			return
+		}
 		f.add(block)
 		f.search(block)
 		if r.Progress != nil {
@@ -100,7 +103,7 @@ func (f *finder) search(block []*content) {
 		for n := 0; end < len(block) && n < probesPerScan; end++ {
 			n += len(probes[end])
 		}
-		candidates := f.columns.SearchEach(probes[start:end]...)
+		candidates := f.columns.SearchEach(f.ctx, probes[start:end]...)
 		f.each(end-start, func(i int) {
 			earlier, _ := slices.BinarySearch(candidates[i], uint64(firstID+start+i))
 			f.join(seekers[start+i], candidates[i][:earlier])
