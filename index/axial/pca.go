@@ -1,7 +1,6 @@
 package axial
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -34,9 +33,9 @@ func (t *trainer) pca() ([]vector, error) {
 	for i, v := range sums {
 		moments[i] = float64(v) / float64(len(t.sample))
 	}
-	eigen, err := factorize(t.ctx, mat.NewSymDense(dim, moments))
-	if err != nil {
-		return nil, err
+	var eigen mat.EigenSym
+	if !eigen.Factorize(mat.NewSymDense(dim, moments), true) {
+		return nil, fmt.Errorf("%w: the principal components did not converge: try another scheme", ErrBasis)
 	}
 	var components mat.Dense
 	eigen.VectorsTo(&components)
@@ -52,20 +51,4 @@ func (t *trainer) pca() ([]vector, error) {
 		rows = append(rows, row)
 	}
 	return rows, t.ctx.Err()
-}
-
-// factorize returns when ctx ends, though the work cannot be stopped and goes on to its end.
-func factorize(ctx context.Context, moments *mat.SymDense) (*mat.EigenSym, error) {
-	eigen := new(mat.EigenSym)
-	converged := make(chan bool, 1)
-	go func() { converged <- eigen.Factorize(moments, true) }()
-	select {
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	case ok := <-converged:
-		if !ok {
-			return nil, fmt.Errorf("%w: the principal components did not converge: try another scheme", ErrBasis)
-		}
-		return eigen, nil
-	}
 }

@@ -33,16 +33,28 @@ type Trained struct {
 }
 
 // Train is db.DB.Train.
-func (set *Set) Train(ctx context.Context, t Training) (trained Trained, err error) {
-	err = set.Maintain(ctx, engine.Training, func(ctx context.Context) error {
+func (set *Set) Train(ctx context.Context, t Training) (Trained, error) {
+	if progress := t.Progress; progress != nil {
+		t.Progress = func(done, total int) {
+			if ctx.Err() == nil { // or the call has returned
+				progress(done, total)
+			}
+		}
+	}
+	var trained Trained
+	train := func(ctx context.Context) (err error) {
 		var basis *index.Basis
 		basis, trained, err = set.learn(ctx, t)
 		if err != nil {
 			return err
 		}
 		return set.adopt(ctx, basis, trained.Scheme)
-	})
-	return trained, err
+	}
+	err := promptly(ctx, func() error { return set.Maintain(ctx, engine.Training, train) })
+	if err != nil {
+		return Trained{}, err
+	}
+	return trained, nil
 }
 
 // worthwhile is the gain in pruning that pays for rewriting every vector.

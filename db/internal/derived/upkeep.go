@@ -14,11 +14,13 @@ import (
 
 // Compact is db.DB.Compact.
 func (set *Set) Compact(ctx context.Context) error {
-	unkept := set.compact(ctx)
-	if errors.Is(unkept, fault.ErrDiskFull) { // there may be room now
-		return set.compact(ctx)
-	}
-	return unkept
+	return promptly(ctx, func() error {
+		unkept := set.compact(ctx)
+		if errors.Is(unkept, fault.ErrDiskFull) { // there may be room now
+			return set.compact(ctx)
+		}
+		return unkept
+	})
 }
 
 func (set *Set) compact(ctx context.Context) error {
