@@ -68,7 +68,11 @@ function mark() {
 
 find("#zoom").onclick = () => zoom();
 find("#mark").onclick = mark;
-dialog.onclose = () => find("#panes").replaceChildren();
+dialog.onclose = () => {
+  if (dialog.open) return; // the event comes late, and another pair is on show by now
+  latest = undefined;
+  find("#panes").replaceChildren();
+};
 dialog.onkeydown = event => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const step = 120;
