@@ -19,7 +19,7 @@ type Vector struct {
 // maxValues bounds what a malformed record can make a decoder allocate.
 const maxValues = 1 << 16
 
-// Append appends v to b, compressed if that gains.
+// Append appends v to b.
 func (v *Vector) Append(b []byte) []byte {
 	b = appendUints(b, uint64(v.Version), v.Basis, uint64(len(v.Signatures)), uint64(len(v.Coefficients)))
 	// Compressing would save few bytes, and slow down every load of the index.

@@ -47,7 +47,7 @@ func (t av1Tile) toRGBA(ctx context.Context, w *workspace, dst *image.RGBA) erro
 	if err != nil {
 		return err
 	}
-	file := wrap("avif", t.item, t.size, bmff.Boxes{t.config, t.property()})
+	file := wrap(t.item, t.size, bmff.Boxes{t.config, t.property()})
 	if !found {
 		return decodeByWrapper(dst, file)
 	}

@@ -199,8 +199,8 @@ func (c *container) readLocations(body, file, inline []byte) error {
 	return nil
 }
 
-// wrap returns a file whose one item is the coded picture, with these properties.
-func wrap(brand string, it *item, size image.Point, properties bmff.Boxes) []byte {
+// wrap returns an AVIF file whose one item is the coded picture, with these properties.
+func wrap(it *item, size image.Point, properties bmff.Boxes) []byte {
 	word := func(v int) []byte { return be.AppendUint32(nil, uint32(v)) }
 	pack := func(kind string, parts ...[]byte) []byte {
 		body := bytes.Join(parts, nil)
@@ -213,7 +213,7 @@ func wrap(brand string, it *item, size image.Point, properties bmff.Boxes) []byt
 		list, links = append(list, pack(p.Kind, p.Body)...), append(links, essential|byte(2+i))
 	}
 	head := func(offset int) []byte {
-		return slices.Concat(pack("ftyp", []byte(brand), version0, []byte("mif1"+brand)), pack("meta", version0,
+		return slices.Concat(pack("ftyp", []byte("avif"), version0, []byte("mif1avif")), pack("meta", version0,
 			pack("hdlr", version0, word(0), []byte("pict"), make([]byte, 13)),
 			pack("pitm", version0, firstItem),
 			pack("iloc", version0, []byte{0x44, 0, 0, 1}, firstItem, []byte{0, 0, 0, 1}, word(offset), word(len(coded))),

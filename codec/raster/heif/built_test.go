@@ -153,7 +153,7 @@ func TestTheWrapperIsALastResort(t *testing.T) {
 	it := coded(t, av1Sample)
 	colours := codes{1, 13, 6, true}.property()
 	img := image.NewRGBA(image.Rectangle{Max: declaredSize(it)})
-	file := wrap("avif", it, img.Rect.Max, bmff.Boxes{{Kind: "av1C", Body: it.properties.Find("av1C")}, colours})
+	file := wrap(it, img.Rect.Max, bmff.Boxes{{Kind: "av1C", Body: it.properties.Find("av1C")}, colours})
 	if err := decodeByWrapper(img, file); err != nil {
 		t.Fatal(err)
 	}

@@ -120,8 +120,8 @@ func (set *Set) learn(ctx context.Context, t Training) (*index.Basis, Trained, e
 	next := &index.Basis{Basis: b}
 	return next, Trained{
 		Scheme: string(how.Scheme), Size: b.Size(), Sample: len(learnt), Held: len(held),
-		Before: falseAlarms(ctx, set.Current().Basis.Basis, held),
-		After:  falseAlarms(ctx, next, held),
+		Before: falseAlarms(set.Current().Basis.Basis, held),
+		After:  falseAlarms(next, held),
 	}, ctx.Err()
 }
 
@@ -166,8 +166,7 @@ const (
 	probesAtOnce = 256 // about as many as the columns search fastest
 )
 
-// falseAlarms counts too few if ctx ends.
-func falseAlarms(ctx context.Context, b *index.Basis, signatures []feature.Signature) float64 {
+func falseAlarms(b *index.Basis, signatures []feature.Signature) float64 {
 	columns := new(index.Columns).Apply(func(yield func(index.Image) bool) {
 		for i := range signatures {
 			one := signatures[i : i+1]
@@ -176,9 +175,6 @@ func falseAlarms(ctx context.Context, b *index.Basis, signatures []feature.Signa
 	}, nil)
 	alarms := 0
 	for some := range slices.Chunk(signatures, probesAtOnce) {
-		if ctx.Err() != nil {
-			break
-		}
 		probes := make([]feature.Probe, len(some))
 		for i := range some {
 			probes[i] = feature.Probe{Signature: some[i], MinCorrelation: loosest}
